@@ -1,0 +1,25 @@
+// Matrices in files. The extension names the format: .mtx is Matrix Market.
+#pragma once
+
+#include <cayley/matrix.hpp>
+
+#include <string>
+
+namespace cayley {
+
+namespace detail {
+template <Element T>
+void save(const std::string& path, const ConstView<T>& a);
+}
+
+/// The file's matrix, on the current device. Throws FileError, with the path and the line, if it cannot be read as T.
+template <Element T>
+[[nodiscard]] Matrix<T> load(const std::string& path);
+
+/// Writes a so that `load` gives the same values back. Waits. Throws FileError, and then leaves an old file whole.
+template <MatrixOperand A>
+void save(const std::string& path, const A& a) {
+  detail::save<typename A::value_type>(path, a);
+}
+
+}  // namespace cayley

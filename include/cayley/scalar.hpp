@@ -1,0 +1,94 @@
+// A number that stays on the device.
+#pragma once
+
+#include <cayley/matrix.hpp>
+
+namespace cayley {
+
+namespace detail {
+/// The node itself. Throws ShapeError unless it is 1×1×pages.
+[[nodiscard]] const NodePtr& require_scalar(const NodePtr& node);
+void print_scalar(std::ostream& out, const Window& window);
+}  // namespace detail
+
+/// One number for each page, as `det`, `sum` and `norm` return. It is a value. Arithmetic and element functions
+/// on it, and its use in an expression, do not wait; reading it on the host does.
+template <Storable T>
+class Scalar {
+ public:
+  using value_type = T;
+  static constexpr detail::Kind kind = detail::Kind::scalar;
+
+  Scalar() : Scalar(T()) {}
+  Scalar(const T& value) : owner_(detail::number(value)) {}
+  template <class N, std::enable_if_t<std::is_arithmetic_v<N> && Element<T>, int> = 0>
+  Scalar(N value) : Scalar(detail::number_as<T>(value)) {}
+  /// From a 1×1×pages matrix, or throws ShapeError.
+  template <MatrixOf<T> A>
+  Scalar(const A& source) : owner_(detail::require_scalar(source.node())) {}
+  explicit Scalar(detail::Window fresh) : owner_(std::move(fresh)) {}
+
+  /// Becomes one page with that value, on the device where it is.
+  template <HostNumber N>
+  Scalar& operator=(const N& value) {
+    owner_.assign(detail::number(detail::number_as<T>(value)));
+    return *this;
+  }
+
+  friend void swap(Scalar& a, Scalar& b) { a.owner_.swap(b.owner_); }
+
+  [[nodiscard]] Index pages() const noexcept { return window().shape.pages; }
+  [[nodiscard]] Device device() const { return detail::device_of(window()); }
+  [[nodiscard]] Scalar to(Device device) const {
+    return Scalar(detail::copy_to_device(detail::leaf(window()), device));
+  }
+
+  /// Waits. Throws ShapeError unless there is exactly one page.
+  [[nodiscard]] T value() const {
+    detail::require_one_page("value", window().shape);
+    T result{};
+    read(&result, 1);
+    return result;
+  }
+  operator T() const { return value(); }
+
+  /// The value of every page. Waits.
+  [[nodiscard]] std::vector<T> to_host() const {
+    // std::vector<bool> has no array to copy into.
+    std::vector<std::conditional_t<std::same_as<T, bool>, unsigned char, T>> values(static_cast<std::size_t>(pages()));
+    read(values.data(), values.size());
+    if constexpr (std::same_as<T, bool>) {
+      return {values.begin(), values.end()};
+    } else {
+      return values;
+    }
+  }
+
+  /// Prints the value, or those of all pages in brackets. Waits.
+  friend std::ostream& operator<<(std::ostream& out, const Scalar& scalar) {
+    detail::print_scalar(out, scalar.window());
+    return out;
+  }
+
+  [[nodiscard]] const detail::Window& window() const noexcept { return owner_.window(); }
+  [[nodiscard]] detail::NodePtr node() const { return detail::uniform_leaf(window()); }
+
+ private:
+  void read(void* values, std::size_t count) const {
+    detail::copy_to_host("reading a Scalar", detail::leaf(window()), values, {count, Layout::col_major, {}});
+  }
+
+  detail::Owner owner_;
+};
+
+/// Waits. Real scalars compare through their conversion, which the standard's complex operators do not consider.
+template <ComplexElement T, HostNumber N>
+[[nodiscard]] bool operator==(const Scalar<T>& a, const N& b) {
+  return a.value() == detail::number_as<T>(b);
+}
+template <ComplexElement T>
+[[nodiscard]] bool operator==(const Scalar<T>& a, const Scalar<T>& b) {
+  return a.value() == b.value();
+}
+
+}  // namespace cayley
