@@ -1,0 +1,62 @@
+// `load` and `save`: the extension chooses the format.
+#include "files/matrix_market.hpp"
+#include "files/text_reader.hpp"
+
+#include <cayley/errors.hpp>
+#include <cayley/files.hpp>
+
+#include <fmt/format.h>
+
+#include <array>
+#include <new>
+
+namespace cayley {
+namespace {
+
+template <Element T>
+struct Format {
+  std::string_view extension;
+  Matrix<T> (*read)(const std::string& path);
+  void (*write)(const std::string& path, const ConstView<T>& a);
+};
+
+template <Element T>
+constexpr std::array formats{Format<T>{".mtx", files::read_matrix_market<T>, files::write_matrix_market<T>}};
+
+/// Calls `use` with the path's format.
+template <Element T, class Use>
+auto with_format(const char* operation, const std::string& path, const Use& use) try {
+  const std::string name = files::lower_case(path);
+  std::string extensions;
+  for (const Format<T>& format : formats<T>) {
+    if (name.ends_with(format.extension)) return use(format);
+    extensions += fmt::format("{}{}", extensions.empty() ? "" : " or ", format.extension);
+  }
+  throw FileError(fmt::format("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
+} catch (const std::bad_alloc&) {
+  throw OutOfMemory(fmt::format("{}: {}: the matrix does not fit in the host's memory", operation, path));
+}
+
+}  // namespace
+
+template <Element T>
+Matrix<T> load(const std::string& path) {
+  return with_format<T>("load", path, [&](const Format<T>& format) { return format.read(path); });
+}
+
+template <Element T>
+void detail::save(const std::string& path, const ConstView<T>& a) {
+  with_format<T>("save", path, [&](const Format<T>& format) { format.write(path, a); });
+}
+
+template Matrix<float> load(const std::string&);
+template Matrix<double> load(const std::string&);
+template Matrix<std::complex<float>> load(const std::string&);
+template Matrix<std::complex<double>> load(const std::string&);
+
+template void detail::save(const std::string&, const ConstView<float>&);
+template void detail::save(const std::string&, const ConstView<double>&);
+template void detail::save(const std::string&, const ConstView<std::complex<float>>&);
+template void detail::save(const std::string&, const ConstView<std::complex<double>>&);
+
+}  // namespace cayley
