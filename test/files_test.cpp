@@ -114,6 +114,7 @@ CAYLEY_TEST_ALL("load reads every real field into every type", "[files]") {
     CHECK(rows_of<TestType>("coordinate " + field + " general\n2 3 5\n2 3 6\n1 1 1\n2 1 -2\n1 2 3\n2 2 4\n") ==
           expected);
   }
+  CHECK(rows_of<TestType>("array unsigned-integer general\n1 2\n7\n8\n") == Rows<TestType>{{7, 8}});
   CHECK(rows_of<TestType>("coordinate pattern general\n2 3 2\n1 3\n2 1\n") == Rows<TestType>{{0, 0, 1}, {1, 0, 0}});
 }
 
@@ -175,6 +176,7 @@ TEST_CASE("load refuses a wrong header", "[files]") {
   check_refused(mtx("dense real general\n"), "1: the format is \"dense\", but it must be one of: array, coordinate");
   check_refused(mtx("array real\n1 1\n1\n"), "1: the line ends before the symmetry");
   check_refused(mtx("array real general extra\n"), "1: the line should end before \"extra\"");
+  check_refused(mtx("array real general\r1 1\r2"), R"(1: the line should end before "1 1\x0d2"; end lines with LF)");
   check_refused(mtx("array pattern general\n1 1\n"), "1: a pattern has no values");
   check_refused(mtx("coordinate pattern skew-symmetric\n2 2 0\n"), "1: a pattern has no values");
   check_refused(mtx("array complex general\n1 1\n1 0\n"), "1: the entries are complex");

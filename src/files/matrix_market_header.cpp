@@ -43,6 +43,7 @@ void read_banner(TextReader& reader, Header& header) {
                                     {{"real", Field::real},
                                      {"double", Field::real},
                                      {"integer", Field::integer},
+                                     {"unsigned-integer", Field::integer},  // SciPy writes it.
                                      {"complex", Field::complex},
                                      {"pattern", Field::pattern}});
   header.symmetry = read_choice<Symmetry>(reader, "the symmetry",

@@ -120,7 +120,10 @@ template float TextReader::real<float>(std::string_view);
 template double TextReader::real<double>(std::string_view);
 
 void TextReader::end_line() const {
-  if (!rest_.empty()) fail(fmt::format("the line should end before {}", in_quotes(rest_)));
+  if (rest_.empty()) return;
+  const bool has_lone_return = text_.find('\r') < text_.size() - 1;
+  fail(fmt::format("the line should end before {}{}", in_quotes(rest_),
+                   has_lone_return ? "; end lines with LF or CRLF, not with CR alone" : ""));
 }
 
 void TextReader::fail_at(Index line, std::string_view cause) const {
