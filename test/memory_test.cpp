@@ -1,0 +1,143 @@
+// The pool, its statistics, and arenas.
+#include <cstdlib>
+
+#include "support/families.hpp"
+#include "support/suite.hpp"
+
+namespace cayley::test {
+
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+constexpr Shape one_mebibyte{256, 512};
+
+}  // namespace
+
+TEST_CASE("statistics follow a matrix's life", "[memory]") {
+  trim_memory();
+  const MemoryStats before = memory_stats();
+  CHECK(before.peak_bytes_in_use == before.bytes_in_use);
+  {
+    const Mat a = Mat::zeros({4096, 4096});
+    const MemoryStats during = memory_stats();
+    CHECK(during.bytes_in_use == before.bytes_in_use + 128 * mebibyte);
+    CHECK(during.bytes_reserved >= during.bytes_in_use);
+    CHECK(during.allocations == before.allocations + 1);
+  }
+  const MemoryStats after = memory_stats();
+  CHECK(after.bytes_in_use == before.bytes_in_use);
+  CHECK(after.peak_bytes_in_use == before.bytes_in_use + 128 * mebibyte);
+  trim_memory();
+  CHECK(memory_stats().bytes_reserved < 128 * mebibyte);
+  CHECK(memory_stats().peak_bytes_in_use == before.bytes_in_use);
+}
+
+TEST_CASE("a steady loop takes no more memory from the system", "[memory]") {
+  const Mat a = well_conditioned<double>(100, 1, 1);
+  const auto step = [&] { return trace(inverse(a) * a).value(); };
+  CHECK(close(step(), 100, 100));
+  const MemoryStats warm = memory_stats();
+  for (int i = 0; i < 50; ++i) step();
+  CHECK(memory_stats().bytes_reserved == warm.bytes_reserved);
+  CHECK(memory_stats().bytes_in_use == warm.bytes_in_use);
+}
+
+TEST_CASE("an inverse takes at most 3 n^2 entries beyond its input", "[memory]") {
+  constexpr Index n = 1000;
+  const Mat a = Mat::normal({n, n}, 1);
+  trim_memory();
+  const std::size_t before = memory_stats().bytes_in_use;
+  const Mat x = inverse(a);
+  CHECK(memory_stats().peak_bytes_in_use - before <= 3 * n * n * sizeof(double));
+}
+
+TEST_CASE("releasing an arena frees what was constructed in it, and nothing else", "[arena]") {
+  Arena arena("training");
+  Mat outer;
+  const std::size_t before = memory_stats().bytes_in_use;
+  const auto scope = arena.enter();
+  Mat inner = Mat::ones(one_mebibyte);
+  const View<double> view = inner.row(0);
+  const Expr<double> expression = -inner;
+  outer = inner + inner;
+  outer = Mat(outer);
+  CHECK(arena.name() == "training");
+  CHECK(arena.bytes_in_use() == mebibyte);
+  const Scalar<double> total = sum(inner);
+  const Lu<double> factors = lu(Mat::identity(3));
+
+  arena.release();
+  CHECK(arena.bytes_in_use() == 0);
+  CHECK(memory_stats().bytes_in_use == before + mebibyte);
+  CHECK_REFUSED(inner.at(0, 0), StaleExpression, "released");
+  CHECK_THROWS_AS(view.at(0, 0), StaleExpression);
+  CHECK_THROWS_AS(eval(expression), StaleExpression);
+  CHECK_THROWS_AS(total.value(), StaleExpression);
+  CHECK_THROWS_AS(factors.inverse(), StaleExpression);
+  CHECK(same(outer, Reference::constant(one_mebibyte, 2)));
+
+  inner = outer;
+  CHECK(same(inner, outer));
+  CHECK(arena.bytes_in_use() == mebibyte);
+}
+
+TEST_CASE("scopes nest, and release_arenas frees every arena", "[arena]") {
+  Arena first("first");
+  Arena second("second");
+  std::vector<Mat> made;
+  {
+    const auto outer_scope = first.enter();
+    {
+      const auto inner_scope = second.enter();
+      made.push_back(Mat::ones(one_mebibyte));
+    }
+    made.push_back(Mat::ones({512, 512}));
+  }
+  made.push_back(Mat::ones({1, 1}));
+  CHECK(first.bytes_in_use() == 2 * mebibyte);
+  CHECK(second.bytes_in_use() == mebibyte);
+  release_arenas();
+  CHECK_THROWS_AS(made[0].at(0, 0), StaleExpression);
+  CHECK_THROWS_AS(made[1].at(0, 0), StaleExpression);
+  CHECK(made[2].at(0, 0) == 1);
+}
+
+TEST_CASE("an arena keeps to its limit, which workspaces do not count against", "[arena][errors]") {
+  const Mat large = Mat::identity(600);
+  Arena arena("small", mebibyte + mebibyte / 2);
+  const auto scope = arena.enter();
+  Mat a = Mat::ones(one_mebibyte);
+  CHECK_REFUSED(Mat::ones(one_mebibyte), OutOfMemory, "small", "1048576", "1572864");
+  CHECK_REFUSED(a = large, OutOfMemory, "small");
+  CHECK_REFUSED(arena.allocate(mebibyte), OutOfMemory, "small", "1048576");
+  CHECK(same(a, Reference::constant(one_mebibyte, 1)));
+  CHECK(det(large).value() == 1);
+  CHECK(arena.bytes_in_use() == mebibyte);
+  a = Mat();
+  CHECK(sum(Mat::ones(one_mebibyte)).value() == 256 * 512);
+}
+
+TEST_CASE("a matrix outlives its arena, but raw memory does not", "[arena]") {
+  const std::size_t before = memory_stats().bytes_in_use;
+  const Mat survivor = [] {
+    Arena arena("short-lived");
+    const auto scope = arena.enter();
+    CHECK(arena.allocate(4 * mebibyte) != nullptr);
+    CHECK(arena.bytes_in_use() == 4 * mebibyte);
+    return Mat::ones(one_mebibyte);
+  }();
+  release_arenas();
+  CHECK(memory_stats().bytes_in_use == before + mebibyte);
+  CHECK(same(survivor, Reference::constant(one_mebibyte, 1)));
+}
+
+TEST_CASE("a graph whose matrix was released throws", "[arena][record]") {
+  Arena arena("step");
+  const auto scope = arena.enter();
+  Mat a = Mat::ones({2, 2});
+  const Graph step = record([&] { a *= 2; });
+  arena.release();
+  CHECK_THROWS_AS(step.run(), StaleExpression);
+}
+
+}  // namespace cayley::test

@@ -1,0 +1,97 @@
+// The stable forms that a neural network needs.
+#include <cmath>
+
+#include "support/suite.hpp"
+
+namespace cayley::test {
+
+namespace {
+
+Reference exp(const Reference& a) {
+  return each(a, [](Complex x) { return std::exp(x); });
+}
+
+Reference log(const Reference& a) {
+  return each(a, [](Complex x) { return std::log(x); });
+}
+
+}  // namespace
+
+CAYLEY_TEST_REAL("the cross-entropy from logits equals its formula, and keeps its digits far out", "[network]") {
+  using T = TestType;
+  const auto z = gaussian<T>({67, 10}, 1);
+  const auto y = upload<T>(uniform({67, 10}, 2, 0, 1));
+  const Reference h = sigmoid(host(z));
+  const Reference expected = -hadamard(host(y), log(h)) - hadamard(1 - host(y), log(1 - h));
+  CHECK(close(sigmoid_cross_entropy(z, y), expected));
+  CHECK(close(sum(sigmoid_cross_entropy(z, y)), sum(expected)));
+
+  const Matrix<T> far{{3000, 3000, -3000, -3000, 40, -40}};
+  const Matrix<T> targets{{0, 1, 0, 1, 1, 0}};
+  CHECK(close_each(sigmoid_cross_entropy(far, targets), {{3000, 0, 0, 3000, std::exp(-40), std::exp(-40)}}));
+}
+
+CAYLEY_TEST_REAL("logsumexp and softmax do not overflow, on any axis", "[network]") {
+  for (const Shape shape : {Shape{1, 1}, Shape{5, 3, 4}, Shape{301, 10}}) {
+    const Reference r = 0.25 * whole(shape, 1, Field::real);
+    for (const double shift : {0.0, 5000.0, -5000.0}) {
+      const auto a = upload<TestType>(r + shift);
+      CHECK(close(logsumexp(a), log(sum(exp(r))) + shift));
+      for (const Axis axis : all_axes) {
+        CAPTURE(shape, shift, axis);
+        const Reference totals = sum(exp(r), axis);
+        CHECK(close(logsumexp(a, axis), log(totals) + shift));
+        CHECK(close_each(softmax(a, axis), each(exp(r), broadcast(totals, shape), std::divides<>())));
+      }
+    }
+  }
+}
+
+CAYLEY_TEST_REAL("logsumexp and softmax of infinities and of nothing", "[network]") {
+  const auto a = upload<TestType>({{-infinite, 2}, {-infinite, -infinite}, {infinite, 0}, {not_a_number, 0}});
+  CHECK(same(logsumexp(a, Axis::each_row), {{2}, {-infinite}, {infinite}, {not_a_number}}));
+  CHECK(same(softmax(a, Axis::each_row).row(0), {{0, 1}}));
+  CHECK(same(logsumexp(Matrix<TestType>()), -infinite));
+  CHECK(softmax(Matrix<TestType>::zeros({3, 0}), Axis::each_row).shape() == Shape{3, 0});
+}
+
+CAYLEY_TEST_REAL("one_hot marks each label, and a wrong label gives NaN", "[network]") {
+  using M = Matrix<TestType>;
+  const M labels{{2}, {0}, {3}};
+  const M marks{{0, 0, 1, 0}, {1, 0, 0, 0}, {0, 0, 0, 1}};
+  CHECK(same(one_hot(labels, 4), marks));
+  CHECK(same(one_hot(transpose(labels), 4), transpose(marks)));
+  CHECK(same(one_hot<TestType>(argmax(marks, Axis::each_row), 4), marks));
+
+  const M wrong = one_hot(upload<TestType>({{-1}, {4}, {1.5}, {not_a_number}}), 4);
+  CHECK(all_nan(wrong));
+  CHECK_REFUSED(one_hot(marks, 4), ShapeError, "one_hot", "3x4");
+  CHECK_REFUSED(one_hot(labels, -2), ShapeError, "one_hot", "-2");
+}
+
+CAYLEY_TEST_REAL("a recorded training step agrees with Eigen", "[network][record]") {
+  const auto step = [](const auto& x, const auto& y, auto& hidden, auto& output) {
+    using Weights = std::remove_reference_t<decltype(hidden)>;
+    const Weights h = sigmoid(add_bias(x) * transpose(hidden));
+    const Weights error = sigmoid(add_bias(h) * transpose(output)) - y;
+    const Weights back = hadamard(error * remove_bias(output), hadamard(h, 1 - h));
+    output = output - 0.01 * (transpose(error) * add_bias(h) + 0.5 * zero_bias(output));
+    hidden = hidden - 0.01 * (transpose(back) * add_bias(x) + 0.5 * zero_bias(hidden));
+  };
+  const auto x = gaussian<TestType>({50, 12}, 1);
+  const auto y = upload<TestType>(uniform({50, 3}, 2, 0, 1));
+  auto hidden = gaussian<TestType>({7, 13}, 3);
+  auto output = gaussian<TestType>({3, 8}, 4);
+  Reference expected_hidden = host(hidden);
+  Reference expected_output = host(output);
+
+  const Graph recorded = record([&] { step(x, y, hidden, output); });
+  for (int run = 0; run < 3; ++run) {
+    recorded.run();
+    step(host(x), host(y), expected_hidden, expected_output);
+  }
+  CHECK(close(hidden, expected_hidden));
+  CHECK(close(output, expected_output));
+}
+
+}  // namespace cayley::test

@@ -1,0 +1,114 @@
+// Views: what they see, what they write, and overlap.
+#include <utility>
+
+#include "support/suite.hpp"
+
+namespace cayley::test {
+
+CAYLEY_TEST_ALL("views see their part of every page", "[view]") {
+  const auto a = whole<TestType>({5, 7, 4}, 1);
+  const Reference r = host(a);
+  CHECK(same(a.block(1, 2, 3, 4), r.block(1, 2, 3, 4)));
+  CHECK(same(a.row(4), r.row(4)));
+  CHECK(same(a.col(6), r.col(6)));
+  CHECK(same(a.diagonal(), r.diagonal()));
+  CHECK(same(a.page(2), r.page(2)));
+  CHECK(same(a.page_range(1, 2).block(1, 2, 4, 3).diagonal(), r.page_range(1, 2).block(1, 2, 4, 3).diagonal()));
+  CHECK(same(a.diagonal().block(1, 0, 3, 1).diagonal(), r.block(1, 1, 1, 1)));
+  CHECK(same(transpose(a).block(2, 1, 4, 3).row(1), transpose(r).block(3, 1, 1, 3)));
+  CHECK(a.block(5, 7, 0, 0).shape() == Shape{0, 0, 4});
+  CHECK(a.page_range(4, 0).shape() == Shape{5, 7, 0});
+
+  const auto part = a.page(3).block(1, 2, 3, 4);
+  CHECK(part.data() == a.data() + 1 + 2 * a.leading_dimension() + 3 * a.page_stride());
+  CHECK(part.leading_dimension() == a.leading_dimension());
+  CHECK(a.diagonal().row_stride() == a.leading_dimension() + 1);
+}
+
+CAYLEY_TEST_ALL("assigning to a view writes through", "[view]") {
+  using T = TestType;
+  auto a = whole<T>({5, 7, 3}, 1);
+  const auto b = whole<T>({5, 7, 3}, 2);
+  Reference r = host(a);
+  const Reference s = host(b);
+
+  a.block(1, 2, 3, 4) = b.block(0, 0, 3, 4);
+  CHECK(same(a, r = r.with(s.block(0, 0, 3, 4), 1, 2)));
+  a.diagonal() = b.col(6);
+  CHECK(same(a, r = r.with_diagonal(s.col(6))));
+  a.col(0) = b.diagonal();
+  CHECK(same(a, r = r.with(s.diagonal(), 0, 0)));
+  a.row(1) += b.row(2);
+  CHECK(same(a, r = r.with(r.row(1) + s.row(2), 1, 0)));
+  a.diagonal() *= 2;
+  CHECK(same(a, r = r.with_diagonal(2 * r.diagonal())));
+  a.page_range(1, 2) = b.page(0);
+  CHECK(same(a, r = r.with(broadcast(s.page(0), {5, 7, 2}), 0, 0, 1)));
+  a.block(4, 6, 1, 1) = sum(b);
+  CHECK(same(a, r.with(sum(s), 4, 6)));
+}
+
+CAYLEY_TEST_ALL("overlapping assignments give the mathematical answer", "[view][aliasing]") {
+  for (const Index n : {3, 301}) {
+    CAPTURE(n);
+    auto a = whole<TestType>({n, n, 3}, 1);
+    const View<TestType> keeps_the_address = a;
+    Reference r = host(a);
+
+    a.block(1, 1, n - 1, n - 1) = a.block(0, 0, n - 1, n - 1);
+    CHECK(same(a, r = r.with(r.block(0, 0, n - 1, n - 1), 1, 1)));
+    a.block(0, 0, n - 1, n) -= a.block(1, 0, n - 1, n);
+    CHECK(same(a, r = r.with(r.block(0, 0, n - 1, n) - r.block(1, 0, n - 1, n), 0, 0)));
+    a = transpose(a);
+    CHECK(same(a, r = transpose(r)));
+    a = a + transpose(a);
+    CHECK(same(a, r = r + transpose(r)));
+    a.page_range(1, 2) = -a.page_range(0, 2);
+    CHECK(same(a, r = r.with(-r.page_range(0, 2), 0, 0, 1)));
+    a -= a.page(0);
+    CHECK(same(a, r = r - r.page(0)));
+    a.col(1) = transpose(a.row(2));
+    CHECK(same(a, r = r.with(transpose(r.row(2)), 0, 1)));
+    a.diagonal() = transpose(a.row(1));
+    CHECK(same(a, r = r.with_diagonal(transpose(r.row(1)))));
+    a -= broadcast(a.row(0), a.shape());
+    CHECK(same(a, r = r - broadcast(r.row(0), r.shape())));
+    a = hconcat(a.block(0, 1, n, n - 1), a.col(0));
+    CHECK(same(keeps_the_address, hconcat(r.block(0, 1, n, n - 1), r.col(0))));
+  }
+}
+
+TEST_CASE("a view is live, and keeps its storage alive", "[view]") {
+  std::optional<Mat> a = Mat{{1, 2}, {3, 4}};
+  const ConstView<double> row = a->row(1);
+  a->set(1, 0, 30);
+  CHECK(same(row, {{30, 4}}));
+  a.reset();
+  const Mat reuses_freed_memory = Mat::zeros({2, 2});
+  CHECK(same(row, {{30, 4}}));
+}
+
+TEST_CASE("views are the types for parameters", "[view]") {
+  const auto add_to = [](View<double> target, const ConstView<double>& source) { target += source; };
+  Mat a{{1, 2}, {3, 4}};
+  add_to(a, Mat::ones({2, 2}));
+  add_to(a.col(0), transpose(a.row(1)));
+  CHECK(same(a, {{6, 3}, {9, 5}}));
+  STATIC_REQUIRE(!std::is_assignable_v<ConstView<double>&, const Mat&>);
+  STATIC_REQUIRE(!std::is_constructible_v<View<double>, const Mat&>);
+}
+
+TEST_CASE("swapping views swaps their contents", "[view]") {
+  Mat a{{1, 2, 3}, {4, 5, 6}};
+  swap(a.row(0), a.row(1));
+  CHECK(same(a, {{4, 5, 6}, {1, 2, 3}}));
+  View<double> first = a.col(0);
+  View<double> last = a.col(2);
+  std::swap(first, last);
+  swap(a.col(1), a.col(1));
+  CHECK_REFUSED(swap(a.row(0), a.col(0)), ShapeError, "swap", "1x3", "2x1");
+  CHECK_REFUSED(swap(a.block(0, 0, 2, 2), a.block(0, 1, 2, 2)), ShapeError, "swap", "overlap");
+  CHECK(same(a, {{6, 5, 4}, {3, 2, 1}}));
+}
+
+}  // namespace cayley::test
