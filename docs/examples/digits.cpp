@@ -25,7 +25,7 @@ namespace {
 constexpr cy::Index pixels = 64;
 constexpr cy::Index hidden_units = 32;
 constexpr cy::Index classes = 10;
-constexpr double penalty = 0.3;
+constexpr double penalty = 0.1;
 
 /// A row for each sample: its pixels and a bias, and its one-hot label.
 struct Samples {
@@ -80,11 +80,11 @@ double gradient_error(const Weights& w, const Weights& direction, const Samples&
 void train(Weights& w, const Samples& s) {
   Weights velocity{Mat::zeros(w.w1.shape()), Mat::zeros(w.w2.shape())};
   const cy::Graph step = cy::record([&] {
-    velocity = blend(0.9, velocity, -0.5, gradient(w, s));
+    velocity = blend(0.9, velocity, -0.25, gradient(w, s));
     w.w1 += velocity.w1;
     w.w2 += velocity.w2;
   });
-  for (int i = 0; i < 500; ++i) step.run();
+  for (int i = 0; i < 600; ++i) step.run();
 }
 
 double accuracy(const Weights& w, const Samples& s) {
