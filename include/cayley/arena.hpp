@@ -10,7 +10,9 @@ namespace cayley {
 
 namespace detail {
 class ArenaState;
-}
+/// The innermost arena that this thread has entered, or null.
+[[nodiscard]] std::shared_ptr<ArenaState> current_arena() noexcept;
+}  // namespace detail
 
 /// Matrices and scalars constructed while an arena is entered belong to it. Workspaces and matrices from
 /// outside never do, even when they are assigned inside. A matrix that outlives its arena stays valid.
@@ -25,9 +27,11 @@ class Arena {
 
    private:
     friend class Arena;
+    friend std::shared_ptr<detail::ArenaState> detail::current_arena() noexcept;
     explicit Scope(std::shared_ptr<detail::ArenaState> arena);
 
     std::shared_ptr<detail::ArenaState> arena_;
+    Scope* outer_;
   };
 
   /// What would take the arena past `byte_limit` throws OutOfMemory.
@@ -53,7 +57,7 @@ class Arena {
   [[nodiscard]] std::size_t bytes_in_use() const;
 
  private:
-  [[nodiscard]] detail::ArenaState& state() const;
+  [[nodiscard]] const std::shared_ptr<detail::ArenaState>& state() const;
 
   std::shared_ptr<detail::ArenaState> state_;
 };

@@ -14,9 +14,6 @@ namespace detail {
 /// For each vector of T formulas of shape M×N×P, a T × M × (N·P) matrix.
 [[nodiscard]] std::vector<Window> evaluate_vectors(std::span<const std::vector<NodePtr>> vectors,
                                                    std::span<const Type> types, const Shape& shape, Device device);
-[[nodiscard]] Device common_device(const char* operation, std::span<const NodePtr> operands);
-/// `node` with that shape, and on that device even if it is made of numbers alone.
-[[nodiscard]] NodePtr spread(const char* operation, const NodePtr& node, const Shape& shape, Device device);
 
 /// The arguments of one call of a map.
 template <class... A>

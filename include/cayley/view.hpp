@@ -59,9 +59,9 @@ class ConstView : public detail::Stored<ConstView<T>, T> {
 }  // namespace cayley
 
 // The general std::swap would go through a third window onto the first view's entries, and lose them.
-namespace std {  // NOLINT(cert-dcl58-cpp)
+namespace std {
 template <cayley::Storable T>
-void swap(cayley::View<T>& a, cayley::View<T>& b) {
+void swap(cayley::View<T>& a, cayley::View<T>& b) {  // NOLINT(bugprone-std-namespace-modification)
   cayley::detail::swap_contents(a.window(), b.window());
 }
 }  // namespace std

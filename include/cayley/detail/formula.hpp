@@ -49,6 +49,9 @@ template <Storable T>
 
 /// The shape that operands share, where one page pairs with many and uniform nodes fit anything.
 [[nodiscard]] Shape common_shape(const char* operation, std::span<const NodePtr> operands);
+[[nodiscard]] Device common_device(const char* operation, std::span<const NodePtr> operands);
+/// `node` with that shape, and on that device even if it is made of numbers alone.
+[[nodiscard]] NodePtr spread(const char* operation, const NodePtr& node, const Shape& shape, Device device);
 
 /// Computes a formula into new storage.
 [[nodiscard]] Window evaluate(const NodePtr& node);

@@ -11,6 +11,7 @@
 namespace cayley::detail {
 
 class ArenaState;
+class Backend;
 class Storage;
 struct Node;
 
@@ -106,8 +107,8 @@ class Owner {
 
  private:
   [[nodiscard]] bool is_outside_recording() const noexcept;
-  [[nodiscard]] bool fits(const Shape& shape, const Storage* source) const;
-  void take(Window fresh);
+  [[nodiscard]] bool can_hold(const Shape& shape, const Backend* backend) const;
+  void take(Window&& source);
 
   Window window_;
   std::shared_ptr<ArenaState> arena_;

@@ -1,0 +1,67 @@
+#include "backend/calls.hpp"
+
+#include "backend/types.hpp"
+
+namespace cayley::detail {
+namespace {
+
+Affine position_of(const BlasMatrix& matrix) {
+  if (matrix.op == Op::none) return {0, {1, matrix.leading_dimension, matrix.page_stride}};
+  return {0, {matrix.leading_dimension, 1, matrix.page_stride}};
+}
+
+Program program_over(const Shape& shape) {
+  Program program;
+  program.shape = shape;
+  program.extent = {shape.rows, shape.cols, shape.pages};
+  return program;
+}
+
+}  // namespace
+
+Program as_program(const Geam& call) {
+  Program program = program_over(call.shape);
+  const auto emit = [&](Function function, unsigned char arity, std::array<int, 4> operands) {
+    program.instructions.push_back({function, call.type, call.type, arity, operands});
+    return static_cast<int>(program.instructions.size()) - 1;
+  };
+  const auto input = [&](Source source, const Number& value, const BlasMatrix* matrix) {
+    Input& added = program.inputs.emplace_back();
+    added.type = call.type;
+    added.source = source;
+    added.value = value;
+    if (matrix != nullptr) {
+      added.data = matrix->data;
+      added.position = position_of(*matrix);
+    }
+    return input_value(program.inputs.size() - 1);
+  };
+  const auto factor = [&](const Number& value) { return input(Source::number, value, nullptr); };
+  const auto operand = [&](const BlasMatrix& matrix) {
+    const int stored = input(Source::memory, {}, &matrix);
+    return matrix.op == Op::adjoint ? emit(Function::conj, 1, {stored}) : stored;
+  };
+
+  const int result =
+      call.beta.re == 0 && call.beta.im == 0
+          ? emit(Function::multiply, 2, {factor(call.alpha), operand(call.a)})
+          : emit(Function::scaled_sum, 4, {factor(call.alpha), operand(call.a), factor(call.beta), operand(call.b)});
+  program.outputs.push_back({call.c.data, position_of(call.c), call.type, result});
+  arrange(program);
+  return program;
+}
+
+Program identity_program(const Getri& call) {
+  const Index n = call.factors.n;
+  Program program = program_over({n, n, call.factors.pages});
+  Input& diagonal = program.inputs.emplace_back();
+  diagonal.type = call.factors.type;
+  diagonal.source = Source::diagonal;
+  diagonal.value.re = 1;
+  diagonal.position = {0, {1, -1, 0}};
+  program.outputs.push_back({call.x, {0, {1, n, n * n}}, call.factors.type, input_value(0)});
+  arrange(program);
+  return program;
+}
+
+}  // namespace cayley::detail

@@ -1,0 +1,101 @@
+// Everything that a back end can be asked to compute, as plain data, so that a call can be run or recorded.
+// Pointers are to device memory, shapes are checked and not empty, and outputs overlap inputs only where it says so.
+#pragma once
+
+#include "backend/pagewise/calls.hpp"
+#include "backend/program.hpp"
+
+#include <string>
+#include <variant>
+
+namespace cayley::detail {
+
+/// Column-major pages as BLAS takes them. A page stride of 0 repeats one page.
+struct BlasMatrix {
+  void* data = nullptr;
+  Index leading_dimension = 1;
+  Index page_stride = 0;
+  Op op = Op::none;
+};
+
+/// C = α·op(A)·op(B) + β·C, where C is m×n and the inner dimension is k.
+struct Gemm {
+  Type type;
+  Index m, n, k, pages;
+  Number alpha, beta;
+  BlasMatrix a, b, c;
+};
+
+/// y = α·op(A)·x + β·y, where A is stored as rows×cols.
+struct Gemv {
+  Type type;
+  Index rows, cols;
+  Number alpha, beta;
+  BlasMatrix a;
+  const void* x;
+  Index x_stride;
+  void* y;
+  Index y_stride;
+};
+
+/// C = α·op(A) + β·op(B). B is not read if β is 0. C may be A or B, where that one has no op.
+struct Geam {
+  Type type;
+  Shape shape;
+  Number alpha, beta;
+  BlasMatrix a, b, c;
+};
+
+/// The same sum as an arranged element program, for where BLAS has no such call.
+[[nodiscard]] Program as_program(const Geam& call);
+
+/// Fills `count` entries. With a `state`, its two integers are the seed and the number of the draw, which advances.
+struct Random {
+  Type type;
+  Shape shape;
+  bool normal;
+  void* data;
+  std::uint64_t seed;
+  std::uint64_t* state;
+};
+
+/// Packed n×n pages of L and U, with n of LAPACK's pivots, which count from 1, for each.
+struct LuFactors {
+  Type type;
+  Index n, pages;
+  void* lu;
+  int* pivots;
+};
+
+/// Factors the pages in place. A page's `info` is the position of its first zero pivot, or 0.
+struct Getrf {
+  LuFactors factors;
+  int* info;
+};
+
+/// Overwrites the packed n×columns pages of B with A⁻¹·B. A singular page gives unspecified values.
+struct Getrs {
+  LuFactors factors;
+  Index columns;
+  void* b;
+};
+
+/// Writes the packed pages of A⁻¹. A singular page gives unspecified values.
+struct Getri {
+  LuFactors factors;
+  void* x;
+};
+
+/// The program that writes packed n×n identities.
+[[nodiscard]] Program identity_program(const Getri& call);
+
+using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
+                          pagewise::Determinant, pagewise::Adjugate>;
+
+/// The line that Graph::calls shows.
+[[nodiscard]] std::string describe(const Call& call);
+
+/// 3x4, or 3x4x10 unless there is exactly one page.
+[[nodiscard]] std::string describe(const Shape& shape);
+
+}  // namespace cayley::detail

@@ -1,0 +1,63 @@
+// Calls and shapes as text.
+#include "backend/calls.hpp"
+
+#include <fmt/core.h>
+
+namespace cayley::detail {
+namespace {
+
+char letter(const BlasMatrix& matrix) {
+  if (matrix.op == Op::none) return 'N';
+  return matrix.op == Op::transpose ? 'T' : 'C';
+}
+
+std::string text(const Number& number) {
+  return number.im == 0 ? fmt::format("{}", number.re) : fmt::format("({},{})", number.re, number.im);
+}
+
+template <class BlasCall>
+std::string factors(const BlasCall& call) {
+  return fmt::format("alpha={} beta={}", text(call.alpha), text(call.beta));
+}
+
+std::string squares(const char* name, Index n, Index pages) {
+  return fmt::format("{} {}", name, describe(Shape(n, n, pages)));
+}
+
+std::string text(const Gemm& call) {
+  return fmt::format("gemm {}{} {}x{}x{} {}{}", letter(call.a), letter(call.b), call.m, call.n, call.k, factors(call),
+                     call.pages == 1 ? "" : fmt::format(" pages={}", call.pages));
+}
+std::string text(const Gemv& call) {
+  return fmt::format("gemv {} {}x{} {}", letter(call.a), call.rows, call.cols, factors(call));
+}
+std::string text(const Geam& call) {
+  return fmt::format("geam {}{} {} {}", letter(call.a), letter(call.b), describe(call.shape), factors(call));
+}
+std::string text(const Program& call) {
+  return fmt::format("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
+                     call.is_single() ? "single" : "fused");
+}
+std::string text(const Random& call) { return "random " + describe(call.shape); }
+std::string text(const Getrf& call) { return squares("getrf", call.factors.n, call.factors.pages); }
+std::string text(const Getrs& call) {
+  return "getrs " + describe(Shape(call.factors.n, call.columns, call.factors.pages));
+}
+std::string text(const Getri& call) { return squares("getri", call.factors.n, call.factors.pages); }
+std::string text(const pagewise::Judge& call) { return squares("judge", call.rows, call.pages); }
+std::string text(const pagewise::Seal& call) { return "seal " + describe(Shape(call.rows, call.cols, call.pages)); }
+std::string text(const pagewise::Determinant& call) { return squares("determinant", call.rows, call.pages); }
+std::string text(const pagewise::Adjugate& call) { return squares("adjugate", call.rows, call.pages); }
+
+}  // namespace
+
+std::string describe(const Call& call) {
+  return std::visit([](const auto& alternative) { return text(alternative); }, call);
+}
+
+std::string describe(const Shape& shape) {
+  if (shape.pages == 1) return fmt::format("{}x{}", shape.rows, shape.cols);
+  return fmt::format("{}x{}x{}", shape.rows, shape.cols, shape.pages);
+}
+
+}  // namespace cayley::detail

@@ -1,0 +1,112 @@
+// The elementary functions of a complex number, with the branch cuts of <complex>.
+#pragma once
+
+#include "backend/element/complex.hpp"
+
+namespace cayley::element {
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> sqrt(Complex<R> z) {
+  if (fabs(z.im) == infinity<R>()) return {infinity<R>(), z.im};
+  if (z.re == 0 && z.im == 0) return {0, z.im};
+  // Scaling by an even power of two keeps the sum below from overflow and from underflow.
+  const R root_scale = largest_part(z) > 1 ? R(0.5) : R(0x1p32);
+  const Complex<R> scaled = z * (root_scale * root_scale);
+  const R large = sqrt((fabs(scaled.re) + magnitude(scaled)) / 2) / root_scale;
+  const R small = fabs(z.im) / (2 * large);
+  return z.re >= 0 ? Complex<R>(large, ::copysign(small, z.im)) : Complex<R>(small, ::copysign(large, z.im));
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> exp(Complex<R> z) {
+  const R length = exp(z.re);
+  return z.im == 0 ? Complex<R>(length, z.im) : Complex<R>(cos(z.im), sin(z.im)) * length;
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> expm1(Complex<R> z) {
+  if (z.im == 0) return {expm1(z.re), z.im};
+  const R half_sine = sin(z.im / 2);
+  return {expm1(z.re) * cos(z.im) - 2 * half_sine * half_sine, exp(z.re) * sin(z.im)};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> log(Complex<R> z) {
+  const R angle = atan2(z.im, z.re);
+  const R large = largest_part(z);
+  if (large >= huge<R>) return {log(magnitude(z * R(0.5))) + R(ln2), angle};
+  if (large < R(0.5) || large > 2) return {log(magnitude(z)), angle};
+  // Near the unit circle, rounding |z| would lose the digits of its logarithm.
+  const R small = smaller(fabs(z.re), fabs(z.im));
+  return {log1p((large - 1) * (large + 1) + small * small) / 2, angle};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> log1p(Complex<R> z) {
+  if (largest_part(z) >= R(0.5)) return log(Complex<R>(1 + z.re, z.im));
+  return {log1p(z.re * (2 + z.re) + z.im * z.im) / 2, atan2(z.im, 1 + z.re)};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> sinh(Complex<R> z) {
+  return {sinh(z.re) * cos(z.im), z.im == 0 ? z.im : cosh(z.re) * sin(z.im)};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> cosh(Complex<R> z) {
+  return {cosh(z.re) * cos(z.im), z.im == 0 ? z.im : sinh(z.re) * sin(z.im)};
+}
+
+/// Kahan's form, in which nothing cancels.
+template <class R>
+CAYLEY_PORTABLE Complex<R> tanh(Complex<R> z) {
+  const R tangent = tan(z.im);
+  const R secant_squared = 1 + tangent * tangent;
+  if (fabs(z.re) > 19) return {::copysign(R(1), z.re), 4 * tangent / secant_squared * exp(-2 * fabs(z.re))};
+  const R sine = sinh(z.re);
+  const R divisor = 1 + secant_squared * sine * sine;
+  return {secant_squared * sqrt(1 + sine * sine) * sine / divisor, tangent / divisor};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> times_i(Complex<R> z) {
+  return {-z.im, z.re};
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> sin(Complex<R> z) {
+  return -times_i(sinh(times_i(z)));
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> cos(Complex<R> z) {
+  return cosh(times_i(z));
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> tan(Complex<R> z) {
+  return -times_i(tanh(times_i(z)));
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE R power(R x, R y) {
+  return y == 2 ? x * x : ::pow(x, y);
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> power(Complex<R> z, Complex<R> w) {
+  // Small whole powers are products, which are exact where the logarithm is not.
+  if (w.im == 0 && fabs(w.re) <= 64 && w.re == ::floor(w.re)) {
+    Complex<R> result(1);
+    Complex<R> factor = w.re < 0 ? Complex<R>(1) / z : z;
+    for (int bits = static_cast<int>(fabs(w.re)); bits != 0; bits /= 2) {
+      if (bits % 2 != 0) result = result * factor;
+      factor = factor * factor;
+    }
+    return result;
+  }
+  if (z == Complex<R>(0) && w.re > 0) return z;
+  return exp(w * log(z));
+}
+
+}  // namespace cayley::element

@@ -1,0 +1,82 @@
+// The ground for code that g++, nvcc and NVRTC all compile. Under NVRTC it includes no standard header, since those
+// would cost ten times what a kernel does.
+#pragma once
+
+#include <cayley/detail/function.hpp>
+
+#ifndef __CUDACC_RTC__
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the global overloads are the ones that devices have
+#endif
+
+#ifdef __CUDACC__
+#define CAYLEY_PORTABLE __host__ __device__ __forceinline__
+#else
+#define CAYLEY_PORTABLE inline
+#endif
+
+namespace cayley::element {
+
+using Index = long;
+using detail::Function;
+using detail::Reduction;
+using detail::Type;
+
+using ::atan2, ::cos, ::cosh, ::exp, ::expm1, ::fabs, ::hypot, ::log, ::log1p, ::sin, ::sinh, ::sqrt, ::tan, ::tanh;
+
+template <class A, class B>
+inline constexpr bool is_same = false;
+template <class A>
+inline constexpr bool is_same<A, A> = true;
+
+template <class T>
+concept RealNumber = is_same<T, float> || is_same<T, double>;
+
+template <RealNumber R>
+inline constexpr R epsilon = is_same<R, float> ? 0x1p-23 : 0x1p-52;
+
+/// The largest power of two.
+template <RealNumber R>
+inline constexpr R huge = is_same<R, float> ? 0x1p127 : 0x1p1023;
+
+inline constexpr double ln2 = 0.693147180559945309417;  // NOLINT(modernize-use-std-numbers): no header here
+
+template <RealNumber R>
+CAYLEY_PORTABLE R infinity() {
+#ifdef __CUDA_ARCH__
+  return static_cast<R>(__int_as_float(0x7f800000));
+#else
+  return static_cast<R>(INFINITY);
+#endif
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE R not_a_number() {
+#ifdef __CUDA_ARCH__
+  return static_cast<R>(__int_as_float(0x7fc00000));
+#else
+  return static_cast<R>(NAN);
+#endif
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE bool is_nan(R x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE bool is_finite(R x) {
+  return fabs(x) < infinity<R>();
+}
+
+// Unlike fmin and fmax, these two pass a NaN on.
+template <RealNumber R>
+CAYLEY_PORTABLE R smaller(R x, R y) {
+  return x < y || is_nan(x) ? x : y;
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE R larger(R x, R y) {
+  return x > y || is_nan(x) ? x : y;
+}
+
+}  // namespace cayley::element

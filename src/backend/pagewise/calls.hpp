@@ -1,0 +1,57 @@
+// The calls that decide something for each page, on the device. Their algorithms are written once, in this folder.
+#pragma once
+
+#include "backend/element/operands.hpp"
+
+namespace cayley::pagewise {
+
+using element::Index;
+using element::Type;
+
+struct Pages {
+  Type type;
+  Index rows, cols, pages;
+};
+
+/// The matrix that was factored, and its packed factors.
+struct Factored : Pages {
+  const void* a;
+  element::Affine a_position;
+  const void* lu;
+  const int* pivots;
+};
+
+/// The singularity test, given the computed inverse X. `rcond` is NaN for a page of A that is not finite.
+struct Judge : Factored {
+  const int* info;
+  const void* x;
+  const void* a_column_sums;  ///< Of magnitudes.
+  const void* x_column_sums;
+  void* rcond;
+  bool* regular;
+};
+
+/// A packed page of X is ok if its matrix is regular and it is finite. The others are filled with NaN.
+struct Seal : Pages {
+  void* x;
+  const bool* regular;
+  Index regular_stride;
+  bool* ok;
+};
+
+/// `work` has room for the pages, and may be `lu`, which is then lost.
+struct Determinant : Factored {
+  void* work;
+  void* value;
+  void* sign;
+  void* log_abs;
+};
+
+/// Turns the computed inverse X into the adjugate, times (−1)ⁱ⁺ʲ if `checkerboard`. `work` is as for Determinant.
+struct Adjugate : Factored {
+  void* work;
+  void* x;
+  bool checkerboard;
+};
+
+}  // namespace cayley::pagewise

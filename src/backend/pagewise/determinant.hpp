@@ -1,0 +1,96 @@
+// Determinants and adjugates from LU factors.
+#pragma once
+
+#include "backend/pagewise/elimination.hpp"
+
+namespace cayley::pagewise {
+
+/// The signed product of the pivots. It is not finite if one of them is not.
+template <class T, class Team>
+CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, Index page) {
+  const Page<const T> lu = packed_page<const T>(call.lu, call, page);
+  const int* pivots = call.pivots + page * call.rows;
+  auto product = Scaled<T>::of(1.0);
+  share_range(team, 0, call.rows,
+              [&](Index k) { product = product * Scaled<T>::of(pivots[k] == k + 1 ? lu(k, k) : -lu(k, k)); });
+  return team.reduce(product, [](Scaled<T> a, Scaled<T> b) { return a * b; });
+}
+
+template <class T>
+std::size_t scratch_bytes(const Determinant& call, Index /*team_size*/) {
+  return Elimination<T>::scratch_bytes(call.rows);
+}
+
+template <class T, class Team>
+CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index page, void* scratch) {
+  using Significand = typename Scaled<T>::Significand;
+  const Index n = call.rows;
+  const Page<const T> a = original_page<T>(call, page);
+
+  Scaled<T> det = pivot_product<T>(team, call, page);
+  if (!all_finite(team, a, n, n)) {
+    det = Scaled<T>::of(nan_entry<T>());
+  } else if (!element::is_finite(det.significand)) {
+    // The factors overflowed, or the batched factorization went on dividing after a zero pivot.
+    det = eliminate<T>(team, a, packed_page<T>(call.work, call, page), n, scratch).product_without(-1);
+  }
+  if (team.rank() != 0) return;
+
+  const double size = element::magnitude(det.significand);
+  static_cast<T*>(call.value)[page] = det.is_zero() ? T(0) : det.value();
+  static_cast<T*>(call.sign)[page] = det.is_zero() ? T(0) : element::convert<T>(det.significand / Significand(size));
+  static_cast<Real<T>*>(call.log_abs)[page] =
+      static_cast<Real<T>>(element::log(2 * size) + static_cast<double>(det.exponent - 1) * element::ln2);
+}
+
+template <class T>
+std::size_t scratch_bytes(const Adjugate& call, Index /*team_size*/) {
+  return call.rows * sizeof(Scaled<T>) + Elimination<T>::scratch_bytes(call.rows);
+}
+
+/// adj(A) = ±Q·U⁻¹·adj(D)·L⁻¹·P, in which nothing is divided by a small pivot (G. W. Stewart, "On the adjugate
+/// matrix", 1998). Calls `take(i, j, entry)` for each entry.
+template <class T, class Team, class Take>
+CAYLEY_PORTABLE void adjugate_by_elimination(const Team& team, Page<const T> a, Page<T> work, Index n, void* scratch,
+                                             Take take) {
+  auto* adjugate_of_d = static_cast<Scaled<T>*>(scratch);
+  const Elimination<T> e = eliminate<T>(team, a, work, n, adjugate_of_d + n);
+  // With a zero in D, only the last entry of adj(D) can be other than zero.
+  const Index first = e.rank == n ? 0 : n - 1;
+  share_range(team, first, n, [&](Index k) { adjugate_of_d[k] = e.product_without(k); });
+  team.sync();
+  share_entries(team, n, n, [&](Index i, Index j) {
+    const Index diagonal = i > j ? i : j;
+    auto sum = Scaled<T>::of(0.0);
+    for (Index k = diagonal > first ? diagonal : first; k < n; ++k) {
+      sum =
+          sum + Scaled<T>::of(k == i ? T(1) : e.w(i, k)) * adjugate_of_d[k] * Scaled<T>::of(k == j ? T(1) : e.w(k, j));
+    }
+    take(e.col_of[i], e.row_of[j], sum.value());
+  });
+}
+
+template <class T, class Team>
+CAYLEY_PORTABLE void process(const Team& team, const Adjugate& call, Index page, void* scratch) {
+  using Significand = typename Scaled<T>::Significand;
+  const Index n = call.rows;
+  const Page<const T> a = original_page<T>(call, page);
+  const Page<T> x = packed_page<T>(call.x, call, page);
+  const auto write = [&](Index i, Index j, T entry) {
+    x(i, j) = call.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
+  };
+
+  if (!all_finite(team, a, n, n)) return fill_with_nan(team, x, n, n);
+  // The errors of the determinant and of the inverse cancel, even at numerical rank n − 1, because both come from
+  // the same factors. For n = 1 the other way is exact.
+  const Scaled<T> det = pivot_product<T>(team, call, page);
+  if (n > 1 && element::is_finite(det.significand) && !det.is_zero() && all_finite(team, x, n, n)) {
+    share_entries(team, n, n, [&](Index i, Index j) {
+      write(i, j, Scaled<T>{element::convert<Significand>(x(i, j)) * det.significand, det.exponent}.value());
+    });
+  } else {
+    adjugate_by_elimination<T>(team, a, packed_page<T>(call.work, call, page), n, scratch, write);
+  }
+}
+
+}  // namespace cayley::pagewise

@@ -1,0 +1,101 @@
+// A team is the threads that work on one page together: one thread, a GPU block or a whole GPU grid. It has `rank()`,
+// `size()`, `sync()`, and `reduce(value, merge)`, which syncs and gives every member the same result.
+// All members take the same branches around those two.
+#pragma once
+
+#include "backend/pagewise/calls.hpp"
+
+#include <cstddef>
+
+namespace cayley::pagewise {
+
+using element::Real;
+
+/// The most that `reduce` carries.
+inline constexpr std::size_t largest_reduced_value = 32;
+
+struct SoloTeam {
+  [[nodiscard]] static CAYLEY_PORTABLE Index rank() { return 0; }
+  [[nodiscard]] static CAYLEY_PORTABLE Index size() { return 1; }
+  static CAYLEY_PORTABLE void sync() {}
+  template <class V, class Merge>
+  static CAYLEY_PORTABLE V reduce(V value, Merge /*merge*/) {
+    return value;
+  }
+};
+
+template <class T>
+struct Page {
+  T* data;
+  Index row_stride, col_stride;
+
+  CAYLEY_PORTABLE T& operator()(Index i, Index j) const { return data[i * row_stride + j * col_stride]; }
+};
+
+template <class T, class Void>
+CAYLEY_PORTABLE Page<T> packed_page(Void* pages, const Pages& call, Index page) {
+  return {static_cast<T*>(pages) + page * call.rows * call.cols, 1, call.rows};
+}
+
+template <class T>
+CAYLEY_PORTABLE Page<const T> original_page(const Factored& call, Index page) {
+  const Index* stride = call.a_position.stride;
+  return {static_cast<const T*>(call.a) + page * stride[2], stride[0], stride[1]};
+}
+
+template <class Team, class Body>
+CAYLEY_PORTABLE void share_range(const Team& team, Index begin, Index end, Body body) {
+  for (Index i = begin + team.rank(); i < end; i += team.size()) body(i);
+}
+
+/// Shares out the entries in column-major order, so that neighbouring members touch neighbouring memory.
+template <class Team, class Body>
+CAYLEY_PORTABLE void share_entries(const Team& team, Index rows, Index cols, Body body) {
+  if (rows == 0) return;
+  const Index row_step = team.size() % rows;
+  const Index col_step = team.size() / rows;
+  for (Index i = team.rank() % rows, j = team.rank() / rows; j < cols;) {
+    body(i, j);
+    i += row_step;
+    j += col_step;
+    if (i >= rows) {
+      i -= rows;
+      ++j;
+    }
+  }
+}
+
+template <class Team>
+CAYLEY_PORTABLE bool all_agree(const Team& team, bool mine) {
+  return team.reduce(mine, [](bool a, bool b) { return a && b; });
+}
+
+/// The largest of the members' values, or NaN if one is.
+template <class Team>
+CAYLEY_PORTABLE double largest(const Team& team, double mine) {
+  return team.reduce(mine, [](double a, double b) { return element::larger(a, b); });
+}
+
+template <class Team, class T>
+CAYLEY_PORTABLE bool all_finite(const Team& team, Page<T> page, Index rows, Index cols) {
+  bool finite = true;
+  share_entries(team, rows, cols, [&](Index i, Index j) { finite &= element::is_finite(page(i, j)); });
+  return all_agree(team, finite);
+}
+
+template <class T>
+CAYLEY_PORTABLE T nan_entry() {
+  const auto nan = element::not_a_number<Real<T>>();
+  if constexpr (element::is_complex<T>) {
+    return {nan, nan};
+  } else {
+    return nan;
+  }
+}
+
+template <class Team, class T>
+CAYLEY_PORTABLE void fill_with_nan(const Team& team, Page<T> page, Index rows, Index cols) {
+  share_entries(team, rows, cols, [&](Index i, Index j) { page(i, j) = nan_entry<T>(); });
+}
+
+}  // namespace cayley::pagewise

@@ -1,0 +1,40 @@
+// Checks that many operations share. Each message starts with the operation's name.
+#pragma once
+
+#include <cayley/detail/readable.hpp>
+#include <cayley/errors.hpp>
+
+#include "backend/calls.hpp"
+
+#include <fmt/core.h>
+
+template <>
+struct fmt::formatter<cayley::Shape> {
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+
+  template <class Context>
+  auto format(const cayley::Shape& shape, Context& context) const {
+    return fmt::format_to(context.out(), "{}", cayley::detail::describe(shape));
+  }
+};
+
+namespace cayley::detail {
+
+template <class ErrorType = ShapeError, class... Argument>
+[[noreturn]] void fail(const char* operation, fmt::format_string<Argument...> message, Argument&&... argument) {
+  throw ErrorType(fmt::format("{}: {}", operation, fmt::format(message, std::forward<Argument>(argument)...)));
+}
+
+constexpr Index count(const Shape& shape) { return shape.rows * shape.cols * shape.pages; }
+constexpr Shape transposed(const Shape& shape) { return {shape.cols, shape.rows, shape.pages}; }
+
+/// No extent is negative, and no size or offset in bytes can overflow.
+void require_valid(const char* operation, const Shape& shape);
+void require_square(const char* operation, const char* name, const Shape& shape);
+void require_block(const char* operation, const Shape& whole, Index row, Index col, Index rows, Index cols);
+void require_entry(const char* operation, const Shape& whole, Index row, Index col, Index page);
+
+/// The pages of a result, where one page pairs with many.
+[[nodiscard]] Index pair_pages(const char* operation, const Shape& a, const Shape& b);
+
+}  // namespace cayley::detail

@@ -1,0 +1,100 @@
+#include "core/recording.hpp"
+
+#include <cayley/graph.hpp>
+
+#include "core/checks.hpp"
+#include "core/devices.hpp"
+
+namespace cayley {
+namespace detail {
+namespace {
+
+thread_local Recording* current = nullptr;
+std::atomic<std::uint64_t> recordings_made = 0;
+
+}  // namespace
+
+Recording* current_recording() noexcept { return current; }
+
+std::uint64_t current_recording_id() noexcept { return current != nullptr ? current->id() : 0; }
+
+void require_not_recording(const char* operation) {
+  if (current != nullptr) {
+    fail<RecordingError>(operation,
+                         "this waits for the device, so it cannot be part of a recording; keep numbers in a Scalar, "
+                         "and use try_inverse and try_solve");
+  }
+}
+
+Recording::Recording() : id_(++recordings_made) {}
+
+void Recording::add(Backend& backend, Call call, std::vector<Use> uses) {
+  backend_ = common_backend("record", backend_, &backend);
+  const std::size_t index = steps_.size();
+  Step step{std::move(call), {}};
+  for (const Use& use : uses) {
+    const History& history = history_[use.storage];
+    if (history.writer) step.after.push_back(*history.writer);
+    if (use.writes) step.after.insert(step.after.end(), history.readers.begin(), history.readers.end());
+  }
+  for (const Use& use : uses) {
+    History& history = history_[use.storage];
+    if (use.writes) {
+      history = {index, {}};
+    } else {
+      history.readers.push_back(index);
+    }
+  }
+  steps_.push_back(std::move(step));
+  uses_.push_back(std::move(uses));
+}
+
+void Recording::finish() {
+  if (refusal_ != nullptr) throw RecordingError(refusal_);
+  // Pinned only now, so that the body's own temporaries could still be moved for free.
+  for (const auto& [storage, history] : history_)
+    watchers_.emplace_back(Window{.storage = storage, .shape = {}, .strides = {}});
+  if (backend_ != nullptr) replay_ = backend_->prepare(steps_);
+}
+
+void Recording::run() const {
+  for (const auto& [storage, history] : history_) storage->require_memory();
+  if (current != nullptr) {
+    for (std::size_t i = 0; i < steps_.size(); ++i) current->add(*backend_, steps_[i].call, uses_[i]);
+  } else if (replay_) {
+    replay_->run();
+  }
+  for (const auto& [storage, history] : history_) {
+    if (history.writer) current != nullptr ? storage->mark_written() : storage->mark_run();
+  }
+}
+
+Recorder::Recorder() : recording_(std::make_shared<Recording>()) {
+  if (current != nullptr)
+    throw RecordingError("record: recordings do not nest; record the inner step first, and run it here");
+  current = recording_.get();
+}
+
+Recorder::~Recorder() { current = nullptr; }
+
+Graph Recorder::finish() {
+  recording_->finish();
+  Graph graph;
+  graph.recording_ = recording_;
+  return graph;
+}
+
+}  // namespace detail
+
+void Graph::run() const {
+  if (recording_) recording_->run();
+}
+
+std::vector<std::string> Graph::calls() const {
+  std::vector<std::string> lines;
+  if (!recording_) return lines;
+  for (const detail::Step& step : recording_->steps()) lines.push_back(detail::describe(step.call));
+  return lines;
+}
+
+}  // namespace cayley

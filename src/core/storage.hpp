@@ -1,0 +1,65 @@
+// The memory under a matrix, and what its views, expressions, graphs and arena need to know about it.
+#pragma once
+
+#include <cayley/detail/window.hpp>
+
+#include "backend/backend.hpp"
+
+#include <atomic>
+
+namespace cayley::detail {
+
+class Storage {
+ public:
+  enum class State : unsigned char {
+    live,
+    not_yet_run,  ///< Made while recording, so it has no values until the graph runs.
+    resized,      ///< Its matrix has moved on to another shape or device.
+    released,     ///< By its arena.
+  };
+
+  Storage(Backend& backend, std::size_t bytes);
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] Backend& backend() const noexcept { return backend_; }
+  [[nodiscard]] void* data() const noexcept { return memory_.data(); }
+  [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
+  /// The recording in which it was made, or 0.
+  [[nodiscard]] std::uint64_t recording() const noexcept { return recording_; }
+
+  /// How often it was written.
+  [[nodiscard]] std::uint64_t version() const noexcept { return version_.load(std::memory_order_relaxed); }
+  void mark_written() noexcept { version_.fetch_add(1, std::memory_order_relaxed); }
+  void mark_run() noexcept;
+
+  [[nodiscard]] bool is_retired() const noexcept { return state_ == State::resized || state_ == State::released; }
+  /// Throws unless it holds values that may be used.
+  void require_usable() const;
+  /// Throws if its memory is gone.
+  void require_memory() const;
+  /// Ends its use, and frees it unless the running recording still needs it.
+  void retire(State reason) noexcept;
+
+  /// Whether a view, a graph or an exported pointer relies on its address.
+  [[nodiscard]] bool is_pinned() const noexcept { return watchers_ > 0 || exported_; }
+  void add_watchers(int count) noexcept { watchers_ += count; }
+  void mark_exported() noexcept { exported_ = true; }
+
+  /// Moves it to that arena, or to none. Throws OutOfMemory, and changes nothing, if it does not fit.
+  void join(const std::shared_ptr<ArenaState>& arena);
+
+ private:
+  Backend& backend_;
+  std::size_t bytes_;
+  Allocation memory_;
+  std::uint64_t recording_;
+  std::shared_ptr<ArenaState> arena_;
+  std::atomic<std::uint64_t> version_ = 0;
+  std::atomic<int> watchers_ = 0;
+  std::atomic<bool> exported_ = false;
+  std::atomic<State> state_;
+};
+
+}  // namespace cayley::detail

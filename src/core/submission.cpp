@@ -1,0 +1,24 @@
+#include "core/submission.hpp"
+
+#include "core/window.hpp"
+
+namespace cayley::detail {
+
+void* Submission::use(const Window& window, bool writes) {
+  if (!window.storage) return nullptr;
+  void* pointer = address(window);
+  backend_ = &window.storage->backend();
+  if (writes) window.storage->mark_written();
+  if (recording_ != nullptr) uses_.push_back({window.storage, writes});
+  return pointer;
+}
+
+void Submission::submit(Call call) {
+  if (recording_ != nullptr) {
+    recording_->add(*backend_, std::move(call), std::move(uses_));
+  } else {
+    backend_->run(call);
+  }
+}
+
+}  // namespace cayley::detail

@@ -1,0 +1,97 @@
+// The CPU as a device. Each call is finished when it returns.
+#include "backend/backend.hpp"
+
+#include "backend/element/random.hpp"
+#include "backend/pagewise/determinant.hpp"
+#include "backend/pagewise/judge.hpp"
+#include "backend/types.hpp"
+#include "cpu/calls.hpp"
+
+#include <malloc.h>
+
+#include <concepts>
+#include <cstdlib>
+
+namespace cayley::detail {
+namespace cpu {
+
+void run(const Geam& call) { run(as_program(call)); }
+
+void run(const Getri& call) {
+  run(identity_program(call));
+  run(Getrs{call.factors, call.factors.n, call.x});
+}
+
+void run(const Random& call) {
+  const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
+  const std::uint64_t draw = call.state != nullptr ? call.state[1]++ : 0;
+  visit_floating(call.type, [&]<class T> {
+    const Index count = call.shape.rows * call.shape.cols * call.shape.pages * (element::is_complex<T> ? 2 : 1);
+    for (Index pair = 0; 2 * pair < count; ++pair) {
+      element::write_random_pair<T>(static_cast<element::Real<T>*>(call.data), count, pair, call.normal, seed, draw);
+    }
+  });
+}
+
+template <std::derived_from<pagewise::Pages> PagewiseCall>
+void run(const PagewiseCall& call) {
+  visit_floating(call.type, [&]<class T> {
+    std::vector<std::byte> scratch(pagewise::scratch_bytes<T>(call, 1));
+    for (Index page = 0; page < call.pages; ++page)
+      pagewise::process<T>(pagewise::SoloTeam(), call, page, scratch.data());
+  });
+}
+
+}  // namespace cpu
+
+namespace {
+
+class CpuReplay final : public Replay {
+ public:
+  CpuReplay(Backend& backend, const std::vector<Step>& steps) : backend_(backend), steps_(steps) {}
+
+  void run() override {
+    for (const Step& step : steps_) backend_.run(step.call);
+  }
+
+ private:
+  Backend& backend_;
+  const std::vector<Step>& steps_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  CpuBackend() : Backend(Device::cpu()) {}
+
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+  void free_foreign(void* pointer) noexcept override { std::free(pointer); }
+
+  void upload(void* destination, const void* host, const HostLines& lines) override {
+    pack(lines, host, 0, lines.bytes(), destination);
+  }
+  void download(void* host, const HostLines& lines, const void* source) override {
+    unpack(lines, host, 0, lines.bytes(), source);
+  }
+  void synchronize() override {}
+
+  void run(const Call& call) override {
+    std::visit([](const auto& alternative) { cpu::run(alternative); }, call);
+  }
+  [[nodiscard]] std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) override {
+    return std::make_unique<CpuReplay>(*this, steps);
+  }
+  [[nodiscard]] KernelStats kernel_stats() const override { return {}; }
+
+ private:
+  // The C library's heap is the pool.
+  [[nodiscard]] void* take_from_pool(std::size_t bytes) override { return std::malloc(bytes); }
+  void return_to_pool(void* pointer) noexcept override { std::free(pointer); }
+  void trim_pool() override { malloc_trim(0); }
+  [[nodiscard]] std::size_t reserved_by_pool(std::size_t in_use) const override { return in_use; }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() { return std::make_unique<CpuBackend>(); }
+
+}  // namespace cayley::detail

@@ -1,0 +1,131 @@
+// The statements that are one gemm, gemv or geam.
+#include "core/checks.hpp"
+#include "core/window.hpp"
+#include "formula/lowering.hpp"
+
+namespace cayley::detail {
+namespace {
+
+bool is_sum(const Node& node) { return node.is(Function::add) || node.is(Function::subtract); }
+
+/// An operand of the sum that is the term's core, with the term's factor and flags.
+Term summand(Term sum, int side) {
+  if (side == 1 && sum.node().is(Function::subtract)) sum.factor = Factor(0) - sum.factor;
+  sum.core = &sum.node().slots[side];
+  return sum;
+}
+
+/// op(core), as a formula again.
+NodePtr without_factor(const Term& term) {
+  const NodePtr node = term.transposed ? transpose(*term.core) : *term.core;
+  return term.conjugated ? elementwise("conj", Function::conj, node->type, {node}) : node;
+}
+
+/// The distance between the entries of a column.
+Index column_stride(const Window& column) { return column.shape.rows == 1 ? 1 : column.strides.row; }
+
+}  // namespace
+
+BlasOperand Lowering::blas_operand(const Term& term) {
+  if (auto operand = as_blas(materialize(*term.core), term.transposed, term.conjugated)) return *std::move(operand);
+  const NodePtr node = without_factor(term);
+  Window packed = allocate(backend_, node->type, node->shape);
+  assign(packed, node);
+  return {std::move(packed), node->shape.rows, Op::none};
+}
+
+Lowering::Outcome Lowering::try_product(const Window& destination, const NodePtr& node) {
+  if (node->products == 0) return Outcome::does_not_apply;
+  const auto is_pending_product = [&](const Term& term) {
+    const Node& core = term.node();
+    return core.kind == Node::Kind::product && core.shape.pages == destination.shape.pages && stored(core) == nullptr;
+  };
+  const Term whole = peel({&node}, Division::any);
+  if (is_pending_product(whole)) return multiply(destination, whole, nullptr);
+  if (!is_sum(whole.node()) || stored(whole.node()) != nullptr) return Outcome::does_not_apply;
+
+  // Only an outermost sum is taken apart, so the additions keep the order in which they were written.
+  for (const int side : {1, 0}) {
+    const Term product = peel(summand(whole, side), Division::any);
+    const Term addend = summand(whole, 1 - side);
+    if (is_pending_product(product)) return multiply(destination, product, &addend);
+  }
+  return Outcome::does_not_apply;
+}
+
+Lowering::Outcome Lowering::multiply(const Window& destination, const Term& product, const Term* addend) {
+  const auto [m, n, pages] = destination.shape;
+  const Index k = product.node().slots[0]->shape.cols;
+  if (k == 0) {
+    if (addend != nullptr) return Outcome::does_not_apply;
+    assign(destination, real_number(destination.type, 0));
+    return Outcome::done;
+  }
+
+  // (A·B)ᵀ = Bᵀ·Aᵀ. The factors of both operands join the product's own.
+  Term left = product;
+  left.core = &product.node().slots[product.transposed ? 1 : 0];
+  left = peel(left, Division::any);
+  Term right = product;
+  right.core = &product.node().slots[product.transposed ? 0 : 1];
+  right.factor = left.factor;
+  right = peel(right, Division::any);
+  const BlasOperand a = blas_operand(left);
+  const BlasOperand b = blas_operand(right);
+
+  const bool is_gemv = n == 1 && pages == 1 && b.op != Op::adjoint;
+  const std::optional<BlasOperand> c = as_blas(destination);
+  const bool is_writable = is_gemv || (c && c->op == Op::none);
+  if (!is_writable || may_overlap(a.window, destination) || may_overlap(b.window, destination))
+    return Outcome::overlaps;
+
+  Factor beta = 0;
+  if (addend != nullptr) {
+    const Term peeled = peel(*addend, Division::any);
+    const Window* window = peeled.conjugated || peeled.transposed ? nullptr : stored(peeled.node());
+    const bool is_destination = window != nullptr && is_same_place(*window, destination);
+    if (!is_destination) assign(destination, without_factor(*addend));
+    beta = is_destination ? peeled.factor : addend->factor;
+  }
+
+  Submission call;
+  const Number alpha = as_number(right.factor);
+  if (is_gemv) {
+    const bool plain = a.op == Op::none;
+    call.submit(Gemv{destination.type, plain ? m : k, plain ? k : m, alpha, as_number(beta), a.at(call.read(a.window)),
+                     call.read(b.window), column_stride(b.window), call.write(destination),
+                     column_stride(destination)});
+  } else {
+    call.submit(Gemm{destination.type, m, n, k, pages, alpha, as_number(beta), a.at(call.read(a.window)),
+                     b.at(call.read(b.window)), c->at(call.write(destination))});
+  }
+  return Outcome::done;
+}
+
+Lowering::Outcome Lowering::try_sum(const Window& destination, const NodePtr& node) {
+  const auto as_operand = [&](const Term& term) -> std::optional<BlasOperand> {
+    const Window* window = term.node().uniform ? nullptr : stored(term.node());
+    return window != nullptr ? as_blas(*window, term.transposed, term.conjugated) : std::nullopt;
+  };
+  const Term whole = peel({&node}, Division::exact_only);
+  // Spreading a factor over a sum would change where the sum cancels or overflows.
+  const bool has_two = is_sum(whole.node()) && std::abs(whole.factor.real()) == 1 && whole.factor.imag() == 0;
+  const Term first = has_two ? peel(summand(whole, 0), Division::exact_only) : whole;
+  const Term second = has_two ? peel(summand(whole, 1), Division::exact_only) : whole;
+  const auto a = as_operand(first);
+  if (!a || (!has_two && a->op == Op::none)) return Outcome::does_not_apply;
+  const auto b = as_operand(second);
+  const auto c = as_blas(destination);
+  if (!b || !c || c->op != Op::none) return Outcome::does_not_apply;
+
+  for (const BlasOperand* operand : {&*a, &*b}) {
+    const bool in_place = operand->op == Op::none && is_same_place(operand->window, destination);
+    if (!in_place && may_overlap(operand->window, destination)) return Outcome::overlaps;
+  }
+  Submission call;
+  call.submit(Geam{destination.type, destination.shape, as_number(first.factor), as_number(has_two ? second.factor : 0),
+                   a->at(call.read(a->window)), b->at(call.read(b->window)), c->at(call.write(destination))});
+  return Outcome::done;
+}
+
+}  // namespace cayley::detail

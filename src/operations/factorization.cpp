@@ -1,0 +1,95 @@
+#include "operations/factorization.hpp"
+
+#include "backend/types.hpp"
+#include "core/checks.hpp"
+#include "core/window.hpp"
+#include "formula/evaluate.hpp"
+
+namespace cayley::detail {
+namespace {
+
+// LAPACK's 32-bit integers are not an element type, so they lie in windows of another type of their size.
+constexpr Type int_storage = Type::float32;
+
+Window column_sums(const Window& window) {
+  return reduce("norm", Reduction::sum, magnitudes(window), Axis::each_column);
+}
+
+}  // namespace
+
+NodePtr magnitudes(const Window& window) { return elementwise("norm", Function::abs, window.type, {leaf(window)}); }
+
+Factorization::Factorization(const char* operation, Window a, Lifetime lifetime)
+    : operation_(operation),
+      lifetime_(lifetime),
+      a_(std::move(a)),
+      lu_(evaluate(leaf(a_))),
+      pivots_(allocate(backend(), int_storage, {size(), 1, pages()})),
+      info_(per_page(int_storage)) {
+  if (count(lu_.shape) == 0) return;
+  Submission call;
+  call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_))},
+                    static_cast<int*>(call.write(info_))});
+}
+
+LuFactors Factorization::factors(Submission& call) const {
+  return {lu_.type, size(), pages(), call.read(lu_), static_cast<int*>(call.read(pivots_))};
+}
+
+pagewise::Factored Factorization::factored(Submission& call) const {
+  const LuFactors lu = factors(call);
+  return {{lu.type, lu.n, lu.n, lu.pages}, call.read(a_), position_of(a_), lu.lu, lu.pivots};
+}
+
+Window Factorization::per_page(Type type) const { return allocate(backend(), type, {1, 1, pages()}); }
+
+Window Factorization::work() const {
+  return lifetime_ == Lifetime::kept ? allocate(backend(), lu_.type, lu_.shape) : lu_;
+}
+
+Window Factorization::invert() const {
+  Window x = allocate(backend(), lu_.type, lu_.shape);
+  if (count(x.shape) == 0) return x;
+  Submission call;
+  call.submit(Getri{factors(call), call.write(x)});
+  return x;
+}
+
+void Factorization::solve_in_place(const Window& b) const {
+  if (count(b.shape) == 0) return;
+  Submission call;
+  call.submit(Getrs{factors(call), b.shape.cols * b.shape.pages / pages(), call.write(b)});
+}
+
+Verdict Factorization::judge(const Window& inverse) const {
+  Verdict verdict{per_page(real_type(lu_.type)), per_page(Type::boolean)};
+  if (pages() == 0) return verdict;
+  const Window a_sums = column_sums(a_);
+  const Window x_sums = column_sums(inverse);
+  Submission call;
+  call.submit(pagewise::Judge{factored(call), static_cast<int*>(call.read(info_)), call.read(inverse),
+                              call.read(a_sums), call.read(x_sums), call.write(verdict.rcond),
+                              static_cast<bool*>(call.write(verdict.regular))});
+  return verdict;
+}
+
+Determinant Factorization::determinant() const {
+  Determinant det{per_page(lu_.type), per_page(lu_.type), per_page(real_type(lu_.type))};
+  if (pages() == 0) return det;
+  const Window room = work();
+  Submission call;
+  call.submit(pagewise::Determinant{factored(call), call.write(room), call.write(det.value), call.write(det.sign),
+                                    call.write(det.log_abs)});
+  return det;
+}
+
+Window Factorization::adjugate(bool checkerboard) const {
+  Window x = invert();
+  if (count(x.shape) == 0) return x;
+  const Window room = work();
+  Submission call;
+  call.submit(pagewise::Adjugate{factored(call), call.write(room), call.write(x), checkerboard});
+  return x;
+}
+
+}  // namespace cayley::detail

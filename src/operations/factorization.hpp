@@ -1,0 +1,64 @@
+// The LU factors of a matrix or batch, and the steps that the solvers are made of. None of these steps waits.
+#pragma once
+
+#include <cayley/solve.hpp>
+
+#include "core/submission.hpp"
+
+namespace cayley::detail {
+
+/// The result of the singularity test, for each page.
+struct Verdict {
+  Window rcond;
+  Window regular;
+};
+
+class Factorization {
+ public:
+  enum class Lifetime { one_call, kept };
+
+  /// `a` is square, and must stay as it is for as long as this is used.
+  Factorization(const char* operation, Window a, Lifetime lifetime);
+
+  /// The public call that made it, for messages.
+  [[nodiscard]] const char* operation() const { return operation_; }
+  [[nodiscard]] Backend& backend() const { return lu_.storage->backend(); }
+  [[nodiscard]] const Window& matrix() const { return a_; }
+  [[nodiscard]] const Window& lu() const { return lu_; }
+  [[nodiscard]] const Window& pivots() const { return pivots_; }
+  [[nodiscard]] Index size() const { return lu_.shape.rows; }
+  [[nodiscard]] Index pages() const { return lu_.shape.pages; }
+
+  /// The unchecked inverse.
+  [[nodiscard]] Window invert() const;
+  /// Overwrites packed right-hand sides with the unchecked solutions. They have these factors' pages, or any number
+  /// if the factors have one.
+  void solve_in_place(const Window& b) const;
+  [[nodiscard]] Verdict judge(const Window& inverse) const;
+  [[nodiscard]] Determinant determinant() const;
+  [[nodiscard]] Window adjugate(bool checkerboard) const;
+
+  /// Whether a checked call has already accepted every page, so that the test need not be repeated.
+  [[nodiscard]] bool is_accepted() const { return accepted_at_ == lu_.storage->version() + 1; }
+  void mark_accepted() const { accepted_at_ = lu_.storage->version() + 1; }
+
+ private:
+  [[nodiscard]] LuFactors factors(Submission& call) const;
+  [[nodiscard]] pagewise::Factored factored(Submission& call) const;
+  [[nodiscard]] Window per_page(Type type) const;
+  /// Room for the pages, which is the factors' own if they will not be needed again.
+  [[nodiscard]] Window work() const;
+
+  const char* operation_;
+  Lifetime lifetime_;
+  Window a_;
+  Window lu_;
+  Window pivots_;
+  Window info_;
+  mutable std::atomic<std::uint64_t> accepted_at_ = 0;
+};
+
+/// abs of each entry.
+[[nodiscard]] NodePtr magnitudes(const Window& window);
+
+}  // namespace cayley::detail

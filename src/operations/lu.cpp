@@ -1,0 +1,58 @@
+// Making a factorization, and what can be read from it without the singularity test.
+#include "core/window.hpp"
+#include "formula/node.hpp"
+#include "operations/factorization.hpp"
+#include "operations/transfer.hpp"
+
+#include <numeric>
+
+namespace cayley::detail {
+
+FactorizationPtr factor(const char* operation, const NodePtr& a) {
+  require_square(operation, "A", a->shape);
+  return std::make_shared<Factorization>(operation, materialize(a), Factorization::Lifetime::one_call);
+}
+
+FactorizationPtr factor_and_keep(const NodePtr& a) {
+  require_square("lu", "A", a->shape);
+  return std::make_shared<Factorization>("lu", evaluate(a), Factorization::Lifetime::kept);
+}
+
+Determinant determinant(const Factorization& factors) { return factors.determinant(); }
+
+Window rcond(const Factorization& factors) { return factors.judge(factors.invert()).rcond; }
+
+Window adjugate(const NodePtr& a) { return factor("adjugate", a)->adjugate(false); }
+
+// The cofactors of A are the adjugate of Aᵀ, and the copy that is factored is transposed at no cost.
+Window cofactors(const NodePtr& a) {
+  require_square("cofactors", "A", a->shape);
+  return factor("cofactors", transpose(a))->adjugate(false);
+}
+
+Window minors(const NodePtr& a) {
+  require_square("minors", "A", a->shape);
+  return factor("minors", transpose(a))->adjugate(true);
+}
+
+Window lower_factor(const Factorization& factors) {
+  Window lower = evaluate(lower_triangle(leaf(factors.lu())));
+  write("lower", diagonal(lower), real_number(lower.type, 1));
+  return lower;
+}
+
+Window upper_factor(const Factorization& factors) { return evaluate(upper_triangle(leaf(factors.lu()))); }
+
+Window row_order(const Factorization& factors) {
+  const std::vector<int> pivots = download<int>("row_order", factors.pivots());
+  const Index n = factors.size();
+  std::vector<Index> order(pivots.size());
+  for (Index first = 0; first < std::ssize(order); first += n) {
+    std::iota(&order[first], &order[first] + n, Index{0});
+    for (Index k = 0; k < n; ++k) std::swap(order[first + k], order[first + pivots[first + k] - 1]);
+  }
+  return from_host("row_order", Type::int64, factors.pivots().shape, order.data(),
+                   {order.size(), Layout::col_major, {}}, factors.backend().device());
+}
+
+}  // namespace cayley::detail

@@ -1,0 +1,169 @@
+// The solvers with their checks. A plain form is its try_ form, and then a wait to see whether to throw.
+#include <cayley/random.hpp>
+
+#include "backend/types.hpp"
+#include "core/devices.hpp"
+#include "core/window.hpp"
+#include "formula/evaluate.hpp"
+#include "operations/factorization.hpp"
+#include "operations/transfer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace cayley::detail {
+namespace {
+
+/// The first page whose flag is false. Waits.
+std::optional<Index> first_refused(const char* operation, const Window& flags) {
+  const std::vector<char> values = download<char>(operation, flags);
+  const auto found = std::ranges::find(values, 0);
+  return found == values.end() ? std::nullopt : std::optional(found - values.begin());
+}
+
+/// Throws for the first page of A that the test refused. Waits.
+void require_regular(const Factorization& factors, const Verdict& verdict) {
+  const char* operation = factors.operation();
+  const auto page = first_refused(operation, verdict.regular);
+  if (!page) return factors.mark_accepted();
+  const std::string what =
+      factors.pages() == 1 ? fmt::format("the {} matrix", factors.lu().shape) : fmt::format("page {}", *page);
+  const double rcond = download_real(operation, entry(operation, verdict.rcond, 0, 0, *page))[0];
+  if (std::isnan(rcond)) fail<NumericalError>(operation, "{} is not finite: it holds NaN or infinity", what);
+  throw SingularMatrix(
+      fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see try_inverse and try_solve", operation,
+                  what, rcond),
+      rcond, *page);
+}
+
+/// Marks the pages of X that may be used, and fills the others with NaN.
+Window seal(const Window& x, const Window& regular) {
+  const auto [rows, cols, pages] = x.shape;
+  Window ok = allocate(x.storage->backend(), Type::boolean, {1, 1, pages});
+  if (pages == 0) return ok;
+  Submission call;
+  call.submit(pagewise::Seal{{x.type, rows, cols, pages},
+                             call.write(x),
+                             static_cast<bool*>(call.read(regular)),
+                             regular.shape.pages == 1 ? 0 : 1,
+                             static_cast<bool*>(call.write(ok))});
+  return ok;
+}
+
+Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
+  require_square(operation, "A", a->shape);
+  if (a->shape.rows != b->shape.rows) {
+    fail(operation, "A is {} and B is {}, but their rows must be as many", a->shape, b->shape);
+  }
+  (void)common_backend(operation, a->backend, b->backend);
+  return {b->shape.rows, b->shape.cols, pair_pages(operation, a->shape, b->shape)};
+}
+
+Window unchecked_solution(const Factorization& factors, const NodePtr& b, const Shape& shape) {
+  Window x = evaluate(broadcast(factors.operation(), b, shape), factors.backend());
+  factors.solve_in_place(x);
+  return x;
+}
+
+/// The solution for one matrix, if it is finite and the matrix is clearly well conditioned. Waits.
+///
+/// That saves forming the inverse. For g with normal entries, ‖A⁻¹·g‖₁ < δ·‖A⁻¹‖₁ has a probability below δ, so
+/// eight extra right-hand sides bound the condition number, wrongly with a probability below 32⁻⁸ ≈ 10⁻¹².
+std::optional<Window> solve_if_clearly_regular(const Factorization& factors, const NodePtr& b, const Shape& shape) {
+  constexpr Index probes = 8;
+  constexpr double margin = 32;
+  const char* operation = factors.operation();
+  const Type type = b->type;
+  const Index n = factors.size();
+
+  const Window both = allocate(factors.backend(), type, {n, probes + shape.cols * shape.pages});
+  const Window images = block(operation, both, 0, 0, n, probes);
+  Window x = both;
+  x.offset = n * probes;
+  x.shape = shape;
+  x.strides.page = n * shape.cols;
+  Submission draw;
+  draw.submit(Random{type, images.shape, true, draw.write(images), 0, nullptr});
+  write(operation, x, b);
+  factors.solve_in_place(both);
+
+  // The column sums of |A|, those of the probes' images, and two sums that are finite if the pivots and X are.
+  const Window sums = allocate(factors.backend(), real_type(type), {1, n + probes + 2});
+  const auto add_up = [&](Index first, Index size, const Window& window) {
+    reduce_into(block(operation, sums, 0, first, 1, size), Reduction::sum, magnitudes(window));
+  };
+  add_up(0, n, factors.matrix());
+  add_up(n, probes, images);
+  add_up(n + probes, 1, diagonal(factors.lu()));
+  add_up(n + probes + 1, 1, both);
+  Window result = evaluate(leaf(x));
+
+  const std::vector<double> values = download_real(operation, sums);
+  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) return std::nullopt;
+  const double a_norm = std::ranges::max(std::span(values).first(n));
+  const double inverse_bound = margin * std::ranges::max(std::span(values).subspan(n, probes));
+  const double epsilon = sums.type == Type::float32 ? element::epsilon<float> : element::epsilon<double>;
+  if (!(a_norm * inverse_bound * epsilon < 1)) return std::nullopt;
+  factors.mark_accepted();
+  return result;
+}
+
+}  // namespace
+
+Window inverse(const Factorization& factors) {
+  require_not_recording(factors.operation());
+  Window x = factors.invert();
+  require_regular(factors, factors.judge(x));
+  return x;
+}
+
+Window solve(const Factorization& factors, const NodePtr& b) {
+  const char* operation = factors.operation();
+  require_not_recording(operation);
+  const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
+  if (!factors.is_accepted()) {
+    if (factors.pages() == 1 && count(shape) != 0) {
+      if (auto x = solve_if_clearly_regular(factors, b, shape)) return *std::move(x);
+    }
+    (void)inverse(factors);
+  }
+  Window x = unchecked_solution(factors, b, shape);
+  if (const auto page = first_refused(operation, seal(x, evaluate(number(true), factors.backend())))) {
+    fail<NumericalError>(operation,
+                         "the solution{} is not finite: the right-hand side holds NaN or infinity, or it overflows",
+                         shape.pages == 1 ? "" : fmt::format(" for page {}", *page));
+  }
+  return x;
+}
+
+Window solve(const NodePtr& a, const NodePtr& b) {
+  (void)solution_shape("solve", a, b);
+  return solve(*factor("solve", a), b);
+}
+
+Window right_divide(const NodePtr& a, const NodePtr& b) {
+  require_square("right_divide", "B", b->shape);
+  if (a->shape.cols != b->shape.cols) {
+    fail("right_divide", "A is {} and B is {}, but their columns must be as many", a->shape, b->shape);
+  }
+  (void)pair_pages("right_divide", a->shape, b->shape);
+  // X·B = A is Bᵀ·Xᵀ = Aᵀ.
+  return evaluate(transpose(leaf(solve(*factor("right_divide", transpose(b)), transpose(a)))));
+}
+
+UntypedAttempt try_inverse(const NodePtr& a) {
+  const FactorizationPtr factors = factor("try_inverse", a);
+  const Window x = factors->invert();
+  const Verdict verdict = factors->judge(x);
+  return {x, verdict.rcond, seal(x, verdict.regular)};
+}
+
+UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
+  const Shape shape = solution_shape("try_solve", a, b);
+  const FactorizationPtr factors = factor("try_solve", a);
+  const Verdict verdict = factors->judge(factors->invert());
+  const Window x = unchecked_solution(*factors, b, shape);
+  return {x, verdict.rcond, seal(x, verdict.regular)};
+}
+
+}  // namespace cayley::detail
