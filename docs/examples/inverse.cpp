@@ -10,9 +10,9 @@ int main() try {
   const Mat a = Mat::uniform({1000, 1000}, /*seed=*/1);
   const Mat x = inverse(a);
 
-  // A float has 7 digits, and the condition number of such a matrix costs about 4 of them.
+  // A float has 7 digits, and the condition number of such a matrix costs 3 or 4 of them.
   const float error = max(abs(a * x - cy::eye));
-  const bool is_right = error < 0.02F;
+  const bool is_right = error < 0.01F;
 
   std::cout << "Inverted a " << a.shape() << " float matrix on " << a.device().name() << '\n'
             << "Largest entry of |A * inverse(A) - I|: " << error << (is_right ? " (ok)\n" : " (too large)\n");
