@@ -196,7 +196,8 @@ CAYLEY_TEST_REAL("dividing by a number truly divides", "[blas]") {
     return each(x, [](Complex v) { return static_cast<T>(v.real()) / T(49); });
   };
   CHECK(same(a / 49, divided(host(a))));
-  CHECK(same(a * a / 49, divided(host(a) * host(a))));
+  // The divisor of a product is the exception: it becomes gemm's alpha.
+  CHECK(is_product(a * a / 49, 1.0 / 49, host(a), host(a), 0, host(a)));
 }
 
 CAYLEY_TEST_REAL("real and complex operands mix", "[blas]") {

@@ -35,7 +35,7 @@ TEST_CASE("mismatched shapes are refused", "[errors]") {
   CHECK_REFUSED(gemm(1, a, Op::transpose, a, Op::none, 0, c), ShapeError, "gemm", "4x4", "3x3");
   CHECK_REFUSED(gemv(1, a, Op::none, b.col(0), 0, c.col(0)), ShapeError, "gemv", "3x4", "5x1");
   CHECK_REFUSED(gemv(1, a, Op::none, transpose(a), 0, c), ShapeError, "gemv", "4x3");
-  CHECK_REFUSED(geam(1, a, Op::none, 1, b, Op::none, c), ShapeError, "geam", "3x4", "5x2");
+  CHECK_REFUSED(geam(1, c, Op::none, 1, b, Op::none, c), ShapeError, "geam", "3x3", "5x2");
   CHECK_REFUSED(geam(1, a, Op::none, 0, a, Op::none, c), ShapeError, "geam", "3x4", "3x3");
 
   CHECK_REFUSED(reshape(a, {5, 2}), ShapeError, "reshape", "3x4", "5x2");

@@ -94,7 +94,7 @@ TEST_CASE("shapes and scalars print", "[matrix]") {
   CHECK(printed(Shape{3, 4}) == "3x4");
   CHECK(printed(Shape{3, 4, 10}) == "3x4x10");
   CHECK(printed(Scalar<double>(2.5)) == "2.5");
-  CHECK(printed(sum(Mat::from_host({11, 22}, {1, 1, 2}, Layout::col_major))) == "[11, 22]");
+  CHECK(printed(sum(Mat::from_host({11, 22}, {1, 1, 2}, Layout::col_major))) == "[11 22]");
 }
 
 }  // namespace cayley::test

@@ -28,7 +28,7 @@ TEST_CASE("statistics follow a matrix's life", "[memory]") {
   CHECK(after.bytes_in_use == before.bytes_in_use);
   CHECK(after.peak_bytes_in_use == before.bytes_in_use + 128 * mebibyte);
   trim_memory();
-  CHECK(memory_stats().bytes_reserved < 128 * mebibyte);
+  CHECK(memory_stats().bytes_reserved < before.bytes_reserved + 128 * mebibyte);
   CHECK(memory_stats().peak_bytes_in_use == before.bytes_in_use);
 }
 

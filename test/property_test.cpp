@@ -7,7 +7,7 @@ namespace cayley::test {
 CAYLEY_TEST_ALL("random formulas agree with Eigen", "[property]") {
   using T = TestType;
   // A GPU compiles each formula, so it gets few, and different ones for each type.
-  const unsigned count = current_device().is_gpu() ? 12 : 400;
+  const unsigned count = current_device().is_gpu() ? 25 : 400;
   const unsigned first = 1000 * sizeof(T) + (ComplexElement<T> ? 500 : 0);
   for (unsigned seed = first; seed < first + count; ++seed) {
     RandomFormula<T> formula = random_formula<T>(seed);
