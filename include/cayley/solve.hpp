@@ -50,8 +50,8 @@ using FactorizationPtr = std::shared_ptr<const Factorization>;
 /// One with its own copy of `a`.
 [[nodiscard]] FactorizationPtr factor_and_keep(const NodePtr& a);
 
-[[nodiscard]] Window inverse(const Factorization& factors);
-[[nodiscard]] Window solve(const Factorization& factors, const NodePtr& b);
+[[nodiscard]] Window inverse(const char* operation, const Factorization& factors);
+[[nodiscard]] Window solve(const char* operation, const Factorization& factors, const NodePtr& b);
 [[nodiscard]] Determinant determinant(const Factorization& factors);
 [[nodiscard]] Window rcond(const Factorization& factors);
 [[nodiscard]] Window lower_factor(const Factorization& factors);
@@ -71,7 +71,7 @@ using FactorizationPtr = std::shared_ptr<const Factorization>;
 /// A⁻¹. Waits. Throws SingularMatrix when no digit of it could be trusted, and NumericalError if A is not finite.
 template <MatrixOperand A>
 [[nodiscard]] MatrixFor<A> inverse(const A& a) {
-  return MatrixFor<A>(detail::inverse(*detail::factor("inverse", a.node())));
+  return MatrixFor<A>(detail::inverse("inverse", *detail::factor("inverse", a.node())));
 }
 
 /// X with A·X = B, where A is n×n and B is n×k. Waits. Throws as `inverse` does, and NumericalError if B or X
@@ -136,8 +136,8 @@ template <MatrixOperand A>
   return MatrixFor<A>(detail::adjugate(a.node()));
 }
 
-/// P·A = L·U, to be used many times. It does not change when A does. Its members wait and throw as the functions
-/// of the same name do.
+/// P·A = L·U, to be used many times. It does not change when A does, and belongs to no arena. Its members wait and
+/// throw as the functions of the same name do.
 template <Element T>
 class Lu {
  public:
@@ -150,9 +150,9 @@ class Lu {
 
   template <MatrixOf<T> B>
   [[nodiscard]] Matrix<T> solve(const B& b) const {
-    return Matrix<T>(detail::solve(*factors_, b.node()));
+    return Matrix<T>(detail::solve("solve", *factors_, b.node()));
   }
-  [[nodiscard]] Matrix<T> inverse() const { return Matrix<T>(detail::inverse(*factors_)); }
+  [[nodiscard]] Matrix<T> inverse() const { return Matrix<T>(detail::inverse("inverse", *factors_)); }
   [[nodiscard]] Scalar<T> det() const { return Scalar<T>(detail::determinant(*factors_).value); }
   [[nodiscard]] LogDeterminant<T> slogdet() const { return detail::determinant(*factors_).template logarithm<T>(); }
   [[nodiscard]] Scalar<Real<T>> rcond() const { return Scalar<Real<T>>(detail::rcond(*factors_)); }

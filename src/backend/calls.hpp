@@ -4,6 +4,7 @@
 
 #include "backend/pagewise/calls.hpp"
 #include "backend/program.hpp"
+#include "backend/types.hpp"
 
 #include <string>
 #include <variant>
@@ -49,7 +50,7 @@ struct Geam {
 /// The same sum as an arranged element program, for where BLAS has no such call.
 [[nodiscard]] Program as_program(const Geam& call);
 
-/// Fills `count` entries. With a `state`, its two integers are the seed and the number of the draw, which advances.
+/// Fills packed entries. With a `state`, its two integers are the seed and the number of the draw, which advances.
 struct Random {
   Type type;
   Shape shape;
@@ -57,6 +58,9 @@ struct Random {
   void* data;
   std::uint64_t seed;
   std::uint64_t* state;
+
+  /// How many real numbers the entries consist of.
+  [[nodiscard]] Index numbers() const { return shape.rows * shape.cols * shape.pages * (is_complex(type) ? 2 : 1); }
 };
 
 /// Packed n×n pages of L and U, with n of LAPACK's pivots, which count from 1, for each.

@@ -40,7 +40,7 @@ concept Reduces = requires { element::Reducer<R, T>::start(); };
 template <auto Count, class Enum, class F>
 constexpr auto visit_enum(Enum value, const F& function) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    decltype(function.template operator()<Enum{}>()) result {};
+    decltype(function.template operator()<static_cast<Enum>(0)>()) result {};
     (void)((value == static_cast<Enum>(I) && (result = function.template operator()<static_cast<Enum>(I)>(), true)) ||
            ...);
     return result;

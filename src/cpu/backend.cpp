@@ -26,7 +26,7 @@ void run(const Random& call) {
   const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
   const std::uint64_t draw = call.state != nullptr ? call.state[1]++ : 0;
   visit_floating(call.type, [&]<class T> {
-    const Index count = call.shape.rows * call.shape.cols * call.shape.pages * (element::is_complex<T> ? 2 : 1);
+    const Index count = call.numbers();
     for (Index pair = 0; 2 * pair < count; ++pair) {
       element::write_random_pair<T>(static_cast<element::Real<T>*>(call.data), count, pair, call.normal, seed, draw);
     }

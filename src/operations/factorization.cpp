@@ -19,9 +19,8 @@ Window column_sums(const Window& window) {
 
 NodePtr magnitudes(const Window& window) { return elementwise("norm", Function::abs, window.type, {leaf(window)}); }
 
-Factorization::Factorization(const char* operation, Window a, Lifetime lifetime)
-    : operation_(operation),
-      lifetime_(lifetime),
+Factorization::Factorization(Window a, Lifetime lifetime)
+    : lifetime_(lifetime),
       a_(std::move(a)),
       lu_(evaluate(leaf(a_))),
       pivots_(allocate(backend(), int_storage, {size(), 1, pages()})),

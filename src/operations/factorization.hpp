@@ -18,10 +18,8 @@ class Factorization {
   enum class Lifetime { one_call, kept };
 
   /// `a` is square, and must stay as it is for as long as this is used.
-  Factorization(const char* operation, Window a, Lifetime lifetime);
+  Factorization(Window a, Lifetime lifetime);
 
-  /// The public call that made it, for messages.
-  [[nodiscard]] const char* operation() const { return operation_; }
   [[nodiscard]] Backend& backend() const { return lu_.storage->backend(); }
   [[nodiscard]] const Window& matrix() const { return a_; }
   [[nodiscard]] const Window& lu() const { return lu_; }
@@ -49,7 +47,6 @@ class Factorization {
   /// Room for the pages, which is the factors' own if they will not be needed again.
   [[nodiscard]] Window work() const;
 
-  const char* operation_;
   Lifetime lifetime_;
   Window a_;
   Window lu_;

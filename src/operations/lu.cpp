@@ -10,12 +10,12 @@ namespace cayley::detail {
 
 FactorizationPtr factor(const char* operation, const NodePtr& a) {
   require_square(operation, "A", a->shape);
-  return std::make_shared<Factorization>(operation, materialize(a), Factorization::Lifetime::one_call);
+  return std::make_shared<Factorization>(materialize(a), Factorization::Lifetime::one_call);
 }
 
 FactorizationPtr factor_and_keep(const NodePtr& a) {
   require_square("lu", "A", a->shape);
-  return std::make_shared<Factorization>("lu", evaluate(a), Factorization::Lifetime::kept);
+  return std::make_shared<Factorization>(evaluate(a), Factorization::Lifetime::kept);
 }
 
 Determinant determinant(const Factorization& factors) { return factors.determinant(); }

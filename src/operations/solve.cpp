@@ -22,8 +22,7 @@ std::optional<Index> first_refused(const char* operation, const Window& flags) {
 }
 
 /// Throws for the first page of A that the test refused. Waits.
-void require_regular(const Factorization& factors, const Verdict& verdict) {
-  const char* operation = factors.operation();
+void require_regular(const char* operation, const Factorization& factors, const Verdict& verdict) {
   const auto page = first_refused(operation, verdict.regular);
   if (!page) return factors.mark_accepted();
   const std::string what =
@@ -60,7 +59,7 @@ Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) 
 }
 
 Window unchecked_solution(const Factorization& factors, const NodePtr& b, const Shape& shape) {
-  Window x = evaluate(broadcast(factors.operation(), b, shape), factors.backend());
+  Window x = evaluate(broadcast("solve", b, shape), factors.backend());
   factors.solve_in_place(x);
   return x;
 }
@@ -70,9 +69,9 @@ Window unchecked_solution(const Factorization& factors, const NodePtr& b, const 
 /// That saves forming the inverse. For g with normal entries, ‖A⁻¹·g‖₁ < δ·‖A⁻¹‖₁ has a probability below δ, so
 /// eight extra right-hand sides bound the condition number, wrongly with a probability below 32⁻⁸ ≈ 10⁻¹².
 std::optional<Window> solve_if_clearly_regular(const Factorization& factors, const NodePtr& b, const Shape& shape) {
+  constexpr const char* operation = "solve";
   constexpr Index probes = 8;
   constexpr double margin = 32;
-  const char* operation = factors.operation();
   const Type type = b->type;
   const Index n = factors.size();
 
@@ -110,22 +109,21 @@ std::optional<Window> solve_if_clearly_regular(const Factorization& factors, con
 
 }  // namespace
 
-Window inverse(const Factorization& factors) {
-  require_not_recording(factors.operation());
+Window inverse(const char* operation, const Factorization& factors) {
+  require_not_recording(operation);
   Window x = factors.invert();
-  require_regular(factors, factors.judge(x));
+  require_regular(operation, factors, factors.judge(x));
   return x;
 }
 
-Window solve(const Factorization& factors, const NodePtr& b) {
-  const char* operation = factors.operation();
+Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
   require_not_recording(operation);
   const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
   if (!factors.is_accepted()) {
     if (factors.pages() == 1 && count(shape) != 0) {
       if (auto x = solve_if_clearly_regular(factors, b, shape)) return *std::move(x);
     }
-    (void)inverse(factors);
+    (void)inverse(operation, factors);
   }
   Window x = unchecked_solution(factors, b, shape);
   if (const auto page = first_refused(operation, seal(x, evaluate(number(true), factors.backend())))) {
@@ -138,7 +136,7 @@ Window solve(const Factorization& factors, const NodePtr& b) {
 
 Window solve(const NodePtr& a, const NodePtr& b) {
   (void)solution_shape("solve", a, b);
-  return solve(*factor("solve", a), b);
+  return solve("solve", *factor("solve", a), b);
 }
 
 Window right_divide(const NodePtr& a, const NodePtr& b) {
@@ -148,7 +146,7 @@ Window right_divide(const NodePtr& a, const NodePtr& b) {
   }
   (void)pair_pages("right_divide", a->shape, b->shape);
   // X·B = A is Bᵀ·Xᵀ = Aᵀ.
-  return evaluate(transpose(leaf(solve(*factor("right_divide", transpose(b)), transpose(a)))));
+  return evaluate(transpose(leaf(solve("right_divide", *factor("right_divide", transpose(b)), transpose(a)))));
 }
 
 UntypedAttempt try_inverse(const NodePtr& a) {

@@ -1,0 +1,74 @@
+#include "jit/compiler.hpp"
+
+#include "core/checks.hpp"
+#include "jit/embedded.hpp"
+
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <memory>
+#include <vector>
+
+namespace cayley::detail::cuda {
+namespace {
+
+void check(nvrtcResult status, const char* call) {
+  if (status == NVRTC_ERROR_OUT_OF_MEMORY) fail<OutOfMemory>(call, "the host is out of memory");
+  if (status != NVRTC_SUCCESS) fail<DeviceError>(call, "{}", nvrtcGetErrorString(status));
+}
+
+std::vector<std::string> options_for(int architecture) {
+  // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's second copy of the result.
+  return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++20", "--minimal", "--no-cache"};
+}
+
+struct DestroyProgram {
+  void operator()(nvrtcProgram program) const noexcept { (void)nvrtcDestroyProgram(&program); }
+};
+
+/// What one of NVRTC's pairs of getters, for a size and then the bytes, gives.
+template <class GetSize, class Get>
+std::string fetch(nvrtcProgram program, GetSize get_size, Get get) {
+  std::size_t size = 0;
+  check(get_size(program, &size), "nvrtc");
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()), "nvrtc");
+  return bytes;
+}
+
+}  // namespace
+
+std::string compile(const std::string& source, int architecture) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const auto& [name, text] : embedded_headers) {
+    names.push_back(name);
+    texts.push_back(text);
+  }
+  nvrtcProgram program = nullptr;
+  check(nvrtcCreateProgram(&program, source.c_str(), "formula.cu", static_cast<int>(names.size()), texts.data(),
+                           names.data()),
+        "nvrtcCreateProgram");
+  const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram> owner(program);
+
+  const std::vector<std::string> options = options_for(architecture);
+  std::vector<const char*> arguments;
+  arguments.reserve(options.size());
+  for (const std::string& option : options) arguments.push_back(option.c_str());
+  const nvrtcResult status = nvrtcCompileProgram(program, static_cast<int>(arguments.size()), arguments.data());
+  if (status != NVRTC_SUCCESS) {
+    fail<DeviceError>("compiling a formula", "{}\n{}", nvrtcGetErrorString(status),
+                      fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+  }
+  return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+}
+
+std::string compilation_key(const std::string& source, int architecture) {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  return fmt::format("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor,
+                     fmt::join(options_for(architecture), " "), source);
+}
+
+}  // namespace cayley::detail::cuda

@@ -1,0 +1,10 @@
+#include "backend/pagewise/determinant.hpp"
+
+#include "kernels/pagewise.cuh"
+
+namespace cayley::detail::cuda {
+
+void enqueue(Lane& lane, const pagewise::Determinant& call) { enqueue_pagewise(lane, call); }
+void enqueue(Lane& lane, const pagewise::Adjugate& call) { enqueue_pagewise(lane, call); }
+
+}  // namespace cayley::detail::cuda

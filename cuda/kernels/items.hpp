@@ -1,0 +1,25 @@
+// How many items each thread of an element kernel takes.
+#pragma once
+
+#include "backend/types.hpp"
+
+namespace cayley::detail::cuda {
+
+/// A rough size of the function's machine code, in units of an addition.
+constexpr int code_size(Function function, Type type) {
+  const bool is_long = (function >= Function::sqrt && function <= Function::erf) ||
+                       (function >= Function::pow && function <= Function::hypot) || function == Function::arg ||
+                       function == Function::divide || function == Function::sigmoid ||
+                       function == Function::sigmoid_gradient || function == Function::sigmoid_cross_entropy;
+  if (is_complex(type)) return is_long ? 128 : function == Function::abs ? 16 : 2;
+  return !is_long ? 1 : type == Type::float32 ? 8 : 16;
+}
+
+/// Enough to keep the memory busy, as far as the registers and the compile time allow.
+constexpr int items_for(Index bytes_loaded, int total_code_size) {
+  int items = 8;
+  while (items > 1 && (items * bytes_loaded > 160 || items * total_code_size > 320)) items /= 2;
+  return items;
+}
+
+}  // namespace cayley::detail::cuda

@@ -1,0 +1,28 @@
+// Launching a kernel with a checked status.
+#pragma once
+
+#include "runtime/lane.hpp"
+
+#include <algorithm>
+
+namespace cayley::detail::cuda {
+
+template <class... Parameter, class... Argument>
+void launch(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int threads, const Argument&... argument) {
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), dim3(threads), 0, lane.stream(), nullptr, 0};
+  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
+inline constexpr int loop_threads = 256;
+
+/// For a kernel in which each thread goes from `first_index()` to `count` in steps of `index_step()`.
+template <class... Parameter, class... Argument>
+void launch_loop(const Lane& lane, void (*kernel)(Parameter...), Index count, const Argument&... argument) {
+  const Index blocks = std::min<Index>((count + loop_threads - 1) / loop_threads, lane.gpu().multiprocessors * 32);
+  launch(lane, kernel, blocks, loop_threads, argument...);
+}
+
+__device__ inline Index first_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }
+__device__ inline Index index_step() { return Index{gridDim.x} * blockDim.x; }
+
+}  // namespace cayley::detail::cuda

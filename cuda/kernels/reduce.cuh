@@ -1,0 +1,103 @@
+// The loop of every reducing kernel. States merge in an order that depends only on the launch, never on timing.
+#pragma once
+
+#include "backend/element/reducers.hpp"
+#include "kernels/tile.cuh"
+
+namespace cayley::kernels {
+
+using element::Reduction;
+
+/// A block's threads work on `results` results, with `lanes` threads for each.
+struct Seat {
+  int result = 0, results = 1;
+  int lane = 0, lanes = 1;
+
+  __device__ __forceinline__ explicit Seat(const Folding& folding) {
+#pragma unroll
+    for (int d = 0; d < dimensions; ++d) {
+      if (folding.reduced[d]) {
+        lane += lanes * thread_index(d);
+        lanes *= threads_along(d);
+      } else {
+        result += results * thread_index(d);
+        results *= threads_along(d);
+      }
+    }
+  }
+};
+
+/// Lane 0 receives the merge of all lanes.
+template <class Reducer, class State>
+__device__ __forceinline__ State merge_lanes(State state, const Seat& seat) {
+  __shared__ State states[most_threads];
+  for (int lanes = seat.lanes; lanes > 1; lanes = (lanes + 1) / 2) {
+    // The upper half hands its states over. No lane does so twice, so one barrier for each round is enough.
+    const int half = (lanes + 1) / 2;
+    if (seat.lane >= half && seat.lane < lanes) states[seat.lane * seat.results + seat.result] = state;
+    __syncthreads();
+    if (seat.lane + half < lanes)
+      state = Reducer::merge(state, states[(seat.lane + half) * seat.results + seat.result]);
+  }
+  return state;
+}
+
+/// Whether this block is the last of its tile's parts to arrive. No block waits for another.
+__device__ __forceinline__ bool arrives_last(unsigned* ticket, unsigned parts) {
+  __shared__ bool last;
+  __syncthreads();
+  if (linear_thread() == 0) {
+    __threadfence();
+    last = atomicInc(ticket, parts - 1) == parts - 1;
+    __threadfence();
+  }
+  __syncthreads();
+  return last;
+}
+
+/// `formula(tile)` gives the K values of type T that this thread is to fold.
+template <Reduction R, class T, int K, class Formula>
+__device__ __forceinline__ void reduce(const Tiling& tiling, const Folding& folding, const Output& output,
+                                       Formula formula) {
+  using Reducer = element::Reducer<R, T>;
+  using State = typename Reducer::State;
+  const unsigned kept_tiles = tiling.kept_tiles[0] * tiling.kept_tiles[1] * tiling.kept_tiles[2];
+  const unsigned reduced_tiles = tiling.reduced_tiles[0] * tiling.reduced_tiles[1] * tiling.reduced_tiles[2];
+  const unsigned part = blockIdx.x / kept_tiles;
+  const unsigned kept_tile = blockIdx.x - part * kept_tiles;
+
+  State state = Reducer::start();
+  for (unsigned reduced_tile = part; reduced_tile < reduced_tiles; reduced_tile += folding.parts) {
+    const Tile<K> tile(tiling, kept_tile, reduced_tile);
+    const Array<T, K> values = formula(tile);
+    const Index rank = folding.rank.at(tile.items().first);
+    const Index rank_stride = tile.items().stride(folding.rank);
+#pragma unroll
+    for (int k = 0; k < K; ++k) {
+      if (tile.items().has(k)) state = Reducer::add(state, values.at[k], rank + k * rank_stride);
+    }
+  }
+
+  const Seat seat(folding);
+  state = merge_lanes<Reducer>(state, seat);
+  if (folding.parts > 1) {
+    State* partial =
+        static_cast<State*>(folding.partial_states) + kept_tile * folding.parts * seat.results + seat.result;
+    if (seat.lane == 0) partial[part * seat.results] = state;
+    if (!arrives_last(folding.tickets + kept_tile, folding.parts)) return;
+    state = Reducer::start();
+#pragma unroll 4
+    for (unsigned other = seat.lane; other < folding.parts; other += seat.lanes) {
+      state = Reducer::merge(state, partial[other * seat.results]);
+    }
+    state = merge_lanes<Reducer>(state, seat);
+  }
+
+  const Items items = Tile<K>(tiling, kept_tile, 0).items();
+  if (seat.lane == 0 && items.has(0)) {
+    const auto result = Reducer::finish(state, folding.count);
+    static_cast<decltype(Reducer::finish(state, 0))*>(output.data)[output.position.at(items.first)] = result;
+  }
+}
+
+}  // namespace cayley::kernels

@@ -1,0 +1,66 @@
+#include "runtime/lane.hpp"
+
+#include <utility>
+
+namespace cayley::detail::cuda {
+
+Lane::Lane(const Gpu& gpu, unsigned stream_flags)
+    : gpu_(gpu),
+      stream_(make<decltype(stream_)>("cudaStreamCreate", cudaStreamCreateWithFlags, stream_flags)),
+      workspace_(
+          make<decltype(workspace_)>("cudaMalloc", cudaMalloc, workspace_bytes + ticket_count * sizeof(unsigned))) {
+  check(cudaMemsetAsync(tickets(), 0, ticket_count * sizeof(unsigned), stream()), "cudaMemsetAsync");
+  check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
+}
+
+cublasHandle_t Lane::blas() {
+  if (!blas_) {
+    auto handle = make<decltype(blas_)>("cublasCreate", cublasCreate);
+    check(cublasSetStream(handle.get(), stream()), "cublasSetStream");
+    check(cublasSetWorkspace(handle.get(), workspace_.get(), workspace_bytes), "cublasSetWorkspace");
+    blas_ = std::move(handle);
+  }
+  return blas_.get();
+}
+
+cusolverDnHandle_t Lane::solver() {
+  if (!solver_) {
+    auto handle = make<decltype(solver_)>("cusolverDnCreate", cusolverDnCreate);
+    check(cusolverDnSetStream(handle.get(), stream()), "cusolverDnSetStream");
+    solver_ = std::move(handle);
+  }
+  return solver_.get();
+}
+
+void Lane::make_handles_for(const Call& call) {
+  if (std::holds_alternative<Program>(call)) return;
+  (void)blas();
+  if (std::holds_alternative<Getrf>(call) || std::holds_alternative<Getrs>(call) ||
+      std::holds_alternative<Getri>(call)) {
+    (void)solver();
+  }
+}
+
+void* Lane::scratch(std::size_t bytes) { return bytes <= workspace_bytes ? workspace_.get() : allocate(bytes); }
+
+void* Lane::allocate(std::size_t bytes) {
+  auto memory = std::make_shared<Allocation>(gpu_.backend, bytes);
+  keep(memory);
+  return memory->data();
+}
+
+unsigned* Lane::tickets() const {
+  return static_cast<unsigned*>(workspace_.get()) + workspace_bytes / sizeof(unsigned);
+}
+
+Resources Lane::launch(const Call& call) {
+  try {
+    std::visit([this](const auto& alternative) { enqueue(*this, alternative); }, call);
+  } catch (...) {
+    resources_.clear();
+    throw;
+  }
+  return std::exchange(resources_, {});
+}
+
+}  // namespace cayley::detail::cuda

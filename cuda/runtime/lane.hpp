@@ -1,0 +1,75 @@
+// A stream, with what the calls on it need.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "runtime/status.hpp"
+
+#include <cusolverDn.h>
+
+namespace cayley::detail::cuda {
+
+class KernelCache;
+
+/// What all lanes of one GPU share.
+struct Gpu {
+  int index;
+  int multiprocessors;
+  Backend& backend;
+  KernelCache& kernels;
+};
+
+/// Whatever a launched call still uses: memory from the pool, or a loaded kernel.
+using Resources = std::vector<std::shared_ptr<const void>>;
+
+/// One thread at a time may use a lane, with its GPU current. Its calls run in order, so they share one workspace.
+class Lane {
+ public:
+  /// The size that NVIDIA recommends for cuBLAS on Hopper.
+  static constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
+  static constexpr std::size_t ticket_count = 1 << 14;
+
+  Lane(const Gpu& gpu, unsigned stream_flags);
+
+  [[nodiscard]] const Gpu& gpu() const { return gpu_; }
+  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] cublasHandle_t blas();
+  [[nodiscard]] cusolverDnHandle_t solver();
+  /// Handles are made on first use, which must not fall inside a capture.
+  void make_handles_for(const Call& call);
+
+  /// Memory for one call. It may be the workspace, which a cuBLAS call overwrites.
+  [[nodiscard]] void* scratch(std::size_t bytes);
+  /// Memory for one call, that nothing else uses.
+  [[nodiscard]] void* allocate(std::size_t bytes);
+  /// Counters for a kernel's blocks. They are 0, and the kernel leaves them so.
+  [[nodiscard]] unsigned* tickets() const;
+
+  void keep(std::shared_ptr<const void> resource) { resources_.push_back(std::move(resource)); }
+
+  /// Launches the call. What it needs stays alive as long as the result does.
+  [[nodiscard]] Resources launch(const Call& call);
+
+ private:
+  const Gpu& gpu_;
+  Unique<cudaStream_t, cudaStreamDestroy> stream_;
+  Unique<void*, cudaFree> workspace_;
+  Unique<cublasHandle_t, cublasDestroy> blas_;
+  Unique<cusolverDnHandle_t, cusolverDnDestroy> solver_;
+  Resources resources_;
+};
+
+// Each call's way onto a lane, defined in vendor/ and kernels/.
+void enqueue(Lane& lane, const Gemm& call);
+void enqueue(Lane& lane, const Gemv& call);
+void enqueue(Lane& lane, const Geam& call);
+void enqueue(Lane& lane, const Getrf& call);
+void enqueue(Lane& lane, const Getrs& call);
+void enqueue(Lane& lane, const Getri& call);
+void enqueue(Lane& lane, const Program& program);
+void enqueue(Lane& lane, const Random& call);
+void enqueue(Lane& lane, const pagewise::Judge& call);
+void enqueue(Lane& lane, const pagewise::Seal& call);
+void enqueue(Lane& lane, const pagewise::Determinant& call);
+void enqueue(Lane& lane, const pagewise::Adjugate& call);
+
+}  // namespace cayley::detail::cuda

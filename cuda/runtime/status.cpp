@@ -1,0 +1,35 @@
+#include "runtime/status.hpp"
+
+#include "core/checks.hpp"
+
+namespace cayley::detail::cuda {
+
+void check(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  (void)cudaGetLastError();  // Otherwise the next launch would report it again.
+  if (status == cudaErrorMemoryAllocation) fail<OutOfMemory>(call, "{}", cudaGetErrorString(status));
+  fail<DeviceError>(call, "{} ({})", cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+void check(cublasStatus_t status, const char* call) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) fail<OutOfMemory>(call, "{}", cublasGetStatusString(status));
+  fail<DeviceError>(call, "{} ({})", cublasGetStatusString(status), cublasGetStatusName(status));
+}
+
+void check(cusolverStatus_t status, const char* call) {
+  if (status == CUSOLVER_STATUS_SUCCESS) return;
+  if (status == CUSOLVER_STATUS_ALLOC_FAILED) fail<OutOfMemory>(call, "cuSOLVER could not allocate its memory");
+  fail<DeviceError>(call, "cuSOLVER returned the status {}", static_cast<int>(status));
+}
+
+DeviceScope::DeviceScope(int index) : index_(index) {
+  check(cudaGetDevice(&previous_), "cudaGetDevice");
+  if (previous_ != index_) check(cudaSetDevice(index_), "cudaSetDevice");
+}
+
+DeviceScope::~DeviceScope() {
+  if (previous_ != index_) (void)cudaSetDevice(previous_);
+}
+
+}  // namespace cayley::detail::cuda

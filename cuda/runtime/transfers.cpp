@@ -1,0 +1,95 @@
+#include "runtime/transfers.hpp"
+
+#include "backend/types.hpp"
+#include "routing.hpp"
+
+#include <future>
+#include <thread>
+
+namespace cayley::detail::cuda {
+namespace {
+
+const Index piece_bytes = Index{knob("PIECE", 1024)} << 10;
+const Index smallest_share = Index{knob("SHARE", 2048)} << 10;
+const Index most_workers = knob("WORKERS", 12);
+
+bool is_pageable(const void* host) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, host), "cudaPointerGetAttributes");
+  return attributes.type == cudaMemoryTypeUnregistered;
+}
+
+bool is_staged(const void* host, const HostLines& lines) {
+  return lines.pitch != lines.length || (lines.bytes() >= smallest_staged_transfer && is_pageable(host));
+}
+
+}  // namespace
+
+template <class Work>
+void Transfers::share(Index bytes, const Work& work) {
+  const Index cores = std::max(1U, std::thread::hardware_concurrency());
+  const Index count = std::clamp<Index>(bytes / smallest_share, 1, std::min(cores, most_workers));
+  const std::scoped_lock lock(mutex_);
+  while (std::ssize(workers_) < count) {
+    const auto slot = [] {
+      return Slot{make<decltype(Slot::memory)>("cudaMallocHost", cudaMallocHost, piece_bytes), make_event()};
+    };
+    workers_.push_back({slot(), slot()});
+  }
+
+  const Index share_bytes = divide_up(divide_up(bytes, count), 4096) * 4096;
+  const auto run = [&](Index worker) {
+    const DeviceScope scope(gpu_);
+    work(workers_[worker], worker * share_bytes, std::min(bytes, (worker + 1) * share_bytes));
+  };
+  std::vector<std::future<void>> others;
+  for (Index worker = 1; worker < count; ++worker) others.push_back(std::async(std::launch::async, run, worker));
+  run(0);
+  for (std::future<void>& other : others) other.get();
+}
+
+void Transfers::upload(void* destination, const void* host, const HostLines& lines) {
+  if (!is_staged(host, lines)) {
+    check(cudaMemcpyAsync(destination, host, lines.bytes(), cudaMemcpyHostToDevice, stream_), "cudaMemcpyAsync");
+    // From pageable memory that call has already taken the values. From pinned memory it reads them later.
+    if (!is_pageable(host)) check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    return;
+  }
+  share(lines.bytes(), [&](const Worker& worker, Index begin, Index end) {
+    for (Index at = begin, turn = 0; at < end; at += piece_bytes, turn ^= 1) {
+      const Slot& slot = worker[turn];
+      const Index size = std::min(piece_bytes, end - at);
+      check(cudaEventSynchronize(slot.copied.get()), "cudaEventSynchronize");
+      pack(lines, host, at, at + size, slot.memory.get());
+      check(cudaMemcpyAsync(static_cast<char*>(destination) + at, slot.memory.get(), size, cudaMemcpyHostToDevice,
+                            stream_),
+            "cudaMemcpyAsync");
+      check(cudaEventRecord(slot.copied.get(), stream_), "cudaEventRecord");
+    }
+  });
+}
+
+void Transfers::download(void* host, const HostLines& lines, const void* source) {
+  if (!is_staged(host, lines)) {
+    check(cudaMemcpyAsync(host, source, lines.bytes(), cudaMemcpyDeviceToHost, stream_), "cudaMemcpyAsync");
+    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    return;
+  }
+  share(lines.bytes(), [&](const Worker& worker, Index begin, Index end) {
+    const auto fetch = [&](const Slot& slot, Index at) {
+      if (at >= end) return;
+      check(cudaMemcpyAsync(slot.memory.get(), static_cast<const char*>(source) + at, std::min(piece_bytes, end - at),
+                            cudaMemcpyDeviceToHost, stream_),
+            "cudaMemcpyAsync");
+      check(cudaEventRecord(slot.copied.get(), stream_), "cudaEventRecord");
+    };
+    fetch(worker[0], begin);
+    for (Index at = begin, turn = 0; at < end; at += piece_bytes, turn ^= 1) {
+      fetch(worker[turn ^ 1], at + piece_bytes);
+      check(cudaEventSynchronize(worker[turn].copied.get()), "cudaEventSynchronize");
+      unpack(lines, host, at, std::min(at + piece_bytes, end), worker[turn].memory.get());
+    }
+  });
+}
+
+}  // namespace cayley::detail::cuda

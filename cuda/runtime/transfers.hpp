@@ -1,0 +1,36 @@
+// Copies between ordinary host memory and a GPU.
+#pragma once
+
+#include "runtime/lane.hpp"
+
+#include <mutex>
+
+namespace cayley::detail::cuda {
+
+/// The driver stages pageable memory on one thread, which is five times slower than the link. So large copies go
+/// through pinned pieces of our own: each of several threads fills or drains one while its other is in flight.
+class Transfers {
+ public:
+  Transfers(int gpu, cudaStream_t stream) : gpu_(gpu), stream_(stream) {}
+
+  void upload(void* destination, const void* host, const HostLines& lines);
+  void download(void* host, const HostLines& lines, const void* source);
+
+ private:
+  struct Slot {
+    Unique<void*, cudaFreeHost> memory;
+    Event copied;
+  };
+  using Worker = std::array<Slot, 2>;
+
+  /// Calls `work(worker, begin, end)` for shares of the bytes, each on a thread of its own.
+  template <class Work>
+  void share(Index bytes, const Work& work);
+
+  int gpu_;
+  cudaStream_t stream_;
+  std::mutex mutex_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace cayley::detail::cuda

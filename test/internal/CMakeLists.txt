@@ -1,0 +1,10 @@
+# Tests of the inside, for what the public API cannot show without a GPU.
+add_executable(cayley-internal-tests philox_test.cpp)
+target_include_directories(cayley-internal-tests PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cuda)
+target_link_libraries(cayley-internal-tests PRIVATE cayley-test-support)
+target_compile_options(cayley-internal-tests PRIVATE -O0)
+cayley_set_warnings(cayley-internal-tests)
+if(CAYLEY_CUDA)
+  target_sources(cayley-internal-tests PRIVATE disk_cache_test.cpp generated_kernels_test.cpp)
+endif()
+add_test(NAME internal COMMAND cayley-internal-tests)
