@@ -64,7 +64,6 @@ TEST_CASE("releasing an arena frees what was constructed in it, and nothing else
   CHECK(arena.name() == "training");
   CHECK(arena.bytes_in_use() == mebibyte);
   const Scalar<double> total = sum(inner);
-  const Lu<double> factors = lu(Mat::identity(3));
 
   arena.release();
   CHECK(arena.bytes_in_use() == 0);
@@ -73,7 +72,6 @@ TEST_CASE("releasing an arena frees what was constructed in it, and nothing else
   CHECK_THROWS_AS(view.at(0, 0), StaleExpression);
   CHECK_THROWS_AS(eval(expression), StaleExpression);
   CHECK_THROWS_AS(total.value(), StaleExpression);
-  CHECK_THROWS_AS(factors.inverse(), StaleExpression);
   CHECK(same(outer, Reference::constant(one_mebibyte, 2)));
 
   inner = outer;
@@ -129,6 +127,15 @@ TEST_CASE("a matrix outlives its arena, but raw memory does not", "[arena]") {
   release_arenas();
   CHECK(memory_stats().bytes_in_use == before + mebibyte);
   CHECK(same(survivor, Reference::constant(one_mebibyte, 1)));
+}
+
+TEST_CASE("a factorization belongs to no arena", "[arena]") {
+  Arena arena("solving");
+  const auto scope = arena.enter();
+  const Lu<double> factors = lu(Mat{{1, 2}, {2, 0}});
+  CHECK(arena.bytes_in_use() == 0);
+  arena.release();
+  CHECK(same(factors.inverse(), {{0, 0.5}, {0.5, -0.25}}));
 }
 
 TEST_CASE("a graph whose matrix was released throws", "[arena][record]") {
