@@ -42,6 +42,17 @@ void set_device(Device device);
 /// Waits until the device has finished all its work.
 void synchronize(Device device = current_device());
 
+/// Which code solves and multiplies on a GPU.
+enum class Route : unsigned char {
+  fastest,  ///< Cayley's own kernels where they are faster, and cuBLAS and cuSOLVER elsewhere.
+  vendor,   ///< cuBLAS and cuSOLVER alone.
+};
+
+/// The route of the whole process. It starts as CAYLEY_ROUTE (fastest or vendor), or as `fastest` if that is unset.
+/// Throws DeviceError for any other value. A factorization or a graph keeps the route with which it was made.
+[[nodiscard]] Route current_route();
+void set_route(Route route);
+
 struct MemoryStats {
   std::size_t bytes_in_use = 0;       ///< By matrices, graphs, arenas and the workspaces of running calls.
   std::size_t peak_bytes_in_use = 0;  ///< Since the start, or since the last `trim_memory`.

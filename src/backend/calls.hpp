@@ -2,6 +2,8 @@
 // Pointers are to device memory, shapes are checked and not empty, and outputs overlap inputs only where it says so.
 #pragma once
 
+#include <cayley/device.hpp>
+
 #include "backend/pagewise/calls.hpp"
 #include "backend/program.hpp"
 #include "backend/types.hpp"
@@ -63,12 +65,14 @@ struct Random {
   [[nodiscard]] Index numbers() const { return shape.rows * shape.cols * shape.pages * (is_complex(type) ? 2 : 1); }
 };
 
-/// Packed n×n pages of L and U, with n of LAPACK's pivots, which count from 1, for each.
+/// Packed n×n pages of L and U, with n of LAPACK's pivots, which count from 1, for each. Behind all the
+/// pivots there is room for as many integers again, for the back end's own use.
 struct LuFactors {
   Type type;
   Index n, pages;
   void* lu;
   int* pivots;
+  Route route;
 };
 
 /// Factors the pages in place. A page's `info` is the position of its first zero pivot, or 0.
@@ -84,9 +88,11 @@ struct Getrs {
   void* b;
 };
 
-/// Writes the packed pages of A⁻¹. A singular page gives unspecified values.
+/// Writes the packed pages of A⁻¹. A singular page gives unspecified values. `work` has room for the pages. It may
+/// be `lu`, whose L is then lost.
 struct Getri {
   LuFactors factors;
+  void* work;
   void* x;
 };
 

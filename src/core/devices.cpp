@@ -27,6 +27,16 @@ Device parse_device(std::string_view text) {
   throw DeviceError("it must be cpu, cuda or cuda:N");
 }
 
+std::atomic<std::optional<Route>> chosen_route;
+
+Route default_route() {
+  const char* setting = std::getenv("CAYLEY_ROUTE");
+  const std::string_view text = setting != nullptr ? setting : "";
+  if (text == "vendor") return Route::vendor;
+  if (text.empty() || text == "fastest") return Route::fastest;
+  throw DeviceError(fmt::format("CAYLEY_ROUTE is \"{}\", but it must be fastest or vendor", text));
+}
+
 Backend& default_backend() {
   const char* setting = std::getenv("CAYLEY_DEVICE");
   if (setting == nullptr || *setting == '\0') return backend_of(gpu_count() > 0 ? Device::cuda(0) : Device::cpu());
@@ -74,6 +84,14 @@ int gpu_count() { return detail::count_cuda_devices(); }
 Device current_device() { return detail::current_backend().device(); }
 
 void set_device(Device device) { detail::current = &detail::backend_of(device); }
+
+Route current_route() {
+  if (const std::optional<Route> chosen = detail::chosen_route) return *chosen;
+  static const Route initial = detail::default_route();
+  return initial;
+}
+
+void set_route(Route route) { detail::chosen_route = route; }
 
 void synchronize(Device device) {
   detail::require_not_recording("synchronize");

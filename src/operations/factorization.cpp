@@ -23,16 +23,18 @@ Factorization::Factorization(Window a, Lifetime lifetime)
     : lifetime_(lifetime),
       a_(std::move(a)),
       lu_(evaluate(leaf(a_))),
-      pivots_(allocate(backend(), int_storage, {size(), 1, pages()})),
+      pivots_(allocate(backend(), int_storage, {size(), 1, 2 * pages()})),
       info_(per_page(int_storage)) {
   if (count(lu_.shape) == 0) return;
   Submission call;
-  call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_))},
+  call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_)), route_},
                     static_cast<int*>(call.write(info_))});
 }
 
+Window Factorization::pivots() const { return page_range("lu", pivots_, 0, pages()); }
+
 LuFactors Factorization::factors(Submission& call) const {
-  return {lu_.type, size(), pages(), call.read(lu_), static_cast<int*>(call.read(pivots_))};
+  return {lu_.type, size(), pages(), call.read(lu_), static_cast<int*>(call.read(pivots_)), route_};
 }
 
 pagewise::Factored Factorization::factored(Submission& call) const {
@@ -49,8 +51,9 @@ Window Factorization::work() const {
 Window Factorization::invert() const {
   Window x = allocate(backend(), lu_.type, lu_.shape);
   if (count(x.shape) == 0) return x;
+  const Window room = work();
   Submission call;
-  call.submit(Getri{factors(call), call.write(x)});
+  call.submit(Getri{factors(call), call.write(room), call.write(x)});
   return x;
 }
 

@@ -23,7 +23,7 @@ class Factorization {
   [[nodiscard]] Backend& backend() const { return lu_.storage->backend(); }
   [[nodiscard]] const Window& matrix() const { return a_; }
   [[nodiscard]] const Window& lu() const { return lu_; }
-  [[nodiscard]] const Window& pivots() const { return pivots_; }
+  [[nodiscard]] Window pivots() const;
   [[nodiscard]] Index size() const { return lu_.shape.rows; }
   [[nodiscard]] Index pages() const { return lu_.shape.pages; }
 
@@ -48,6 +48,7 @@ class Factorization {
   [[nodiscard]] Window work() const;
 
   Lifetime lifetime_;
+  Route route_ = current_route();
   Window a_;
   Window lu_;
   Window pivots_;
