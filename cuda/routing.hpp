@@ -8,6 +8,33 @@
 
 namespace cayley::detail::cuda {
 
+inline int knob(const char* name, int fallback);
+
+/// Our blocked LU takes pages one by one, up to the height of a panel that one cluster's registers hold.
+constexpr bool prefers_blocked_lu(const LuFactors& factors) {
+  return factors.route == Route::fastest && factors.n <= (factors.type == Type::complex128 ? 8192 : 16384) &&
+         (factors.pages == 1 || factors.pages * 12 < factors.n);
+}
+
+/// How many of the m columns that are left the blocked LU factors before it updates the others through cuBLAS.
+inline Index lu_block_width(Index m) {
+  static const Index last = knob("LAST", 1280), wide = knob("WIDE", 8192), w = knob("BW", 256);
+  return m <= last ? m : m <= wide ? w : 2 * w;
+}
+
+/// The threads of each block that shares a panel of m rows. One block saves the exchange between blocks.
+inline int panel_threads(Index threads_needed) {
+  static const Index solo = knob("SOLO", 512), least = knob("PT", 128), blocks = knob("PB", 16);
+  if (threads_needed <= solo) return static_cast<int>(divide_up(threads_needed, 32) * 32);
+  return static_cast<int>(std::clamp<Index>(divide_up(threads_needed, blocks * 128) * 128, least, 512));
+}
+
+/// From this size on, it pays to skip the zeros of L⁻¹, and to move its columns into place afterwards.
+inline Index smallest_triangular_inverse() {
+  static const Index n = knob("TRI", 768);
+  return n;
+}
+
 /// cuBLAS's batched LU gives each page one block, so a few large pages are faster one by one on cuSOLVER.
 constexpr bool uses_batched_lu(const LuFactors& factors) {
   return factors.pages > 1 && factors.pages * 32 >= factors.n;
@@ -16,8 +43,11 @@ constexpr bool uses_batched_lu(const LuFactors& factors) {
 /// The pages in one batched call. Past the size that a warp holds, cuBLAS may count them in a 16-bit grid dimension.
 constexpr Index pages_per_batched_call(Index n, Index columns) { return std::max(n, columns) <= 32 ? 1 << 20 : 65535; }
 
-/// cuBLAS has no batched geam.
-constexpr bool uses_cublas_geam(const Geam& call) { return call.shape.pages == 1; }
+/// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.
+constexpr bool uses_cublas_geam(const Geam& call) {
+  const auto [rows, cols, pages] = call.shape;
+  return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
+}
 
 enum class TeamKind { thread, block, grid };
 
@@ -27,8 +57,12 @@ constexpr TeamKind team_for(const pagewise::Pages& call, int multiprocessors) {
   return entries <= Index{128} * 128 || call.pages * 8 >= multiprocessors ? TeamKind::block : TeamKind::grid;
 }
 
-/// From this size on, a transfer goes through pinned pieces on several threads.
-inline constexpr Index smallest_staged_transfer = Index{4} << 20;
+/// From these sizes on, a transfer goes through pinned pieces on several threads.
+inline constexpr Index smallest_staged_upload = Index{12} << 20;
+inline constexpr Index smallest_staged_download = Index{4} << 20;
+
+/// Up to this size a kernel writes a download into pinned memory, which starts sooner than the copy engine does.
+inline constexpr Index largest_download_by_kernel = Index{64} << 10;
 
 inline int knob(const char* name, int fallback) {
   const char* v = std::getenv(name);

@@ -4,10 +4,30 @@
 #include "baselines/baseline.hpp"
 #include "catalog.hpp"
 
+#include <algorithm>
+#include <array>
+
 namespace bench {
 namespace {
 
 bool has_solver_targets(const Case& c, const Shape& a) { return c.has_targets && a.pages == 1 && a.rows >= 1000; }
+
+/// How many times as fast as cuSOLVER a call on one matrix is to be. The vendor route only must not add much to it.
+template <class T>
+std::optional<Target> speed_target(const Case& c, const Shape& a, LuGoal goal) {
+  struct Band {
+    cy::Index largest;
+    double inverse, others;
+  };
+  constexpr std::array<Band, 6> bands{
+      {{7, 1, 1}, {63, 2, 1.5}, {512, 3, 2}, {4096, 3, 2.5}, {8192, 2.5, 2}, {16384, 1.7, 1.5}}};
+  if (cy::current_route() == cy::Route::vendor)
+    return at_least(1 / 1.1, goal == LuGoal::inverse && has_solver_targets(c, a));
+  const auto band = std::ranges::find_if(bands, [&](const Band& b) { return a.rows <= b.largest; });
+  if (band == bands.end() || !c.has_targets || a.pages != 1) return std::nullopt;
+  const bool is_in_table = std::is_same_v<T, double> || (std::is_same_v<T, float> && a.rows <= 4096);
+  return at_least(!is_in_table ? 1 : goal == LuGoal::inverse ? band->inverse : band->others, true);
+}
 
 /// Of a factorization and `columns` solves. An inverse by the fewest operations costs as much as 2n/3 of those.
 template <class T>
@@ -64,8 +84,9 @@ Measurement measure_inverse(const Case& c) {
   require_right_baseline(direct.call.name, inverse_residual(a.host, result_of(direct.x)));
   const bool has_targets = has_solver_targets(c, shape);
   Measurement m{time_calls({[&] { x = inverse(a.view); }}, direct.call, Pace::single, c.seconds),
-                inverse_work<T>(shape), inverse_residual(a.host, result_of(x)), at_least(1 / 1.1, has_targets)};
-  m.figures.push_back({"peak_n2", peak / static_cast<double>(bytes_of<T>(shape)), at_most(3, has_targets)});
+                inverse_work<T>(shape), inverse_residual(a.host, result_of(x)),
+                speed_target<T>(c, shape, LuGoal::inverse)};
+  m.figures.push_back({"peak_n2", peak / static_cast<double>(bytes_of<T>(shape)), at_most(2.05, has_targets)});
   m.add_steady_state(c);
   return m;
 }
@@ -93,7 +114,8 @@ Runner solver(cy::Matrix<T> (*statement)(const cy::ConstView<T>& a, const cy::Co
     const Direct<T> direct(a.view, b.view, LuGoal::solution);
     require_right_baseline(direct.call.name, solve_residual(a.host, result_of(direct.x), b.host));
     return {time_calls({[&] { x = statement(a.view, b.view); }}, direct.call, Pace::single, c.seconds),
-            lu_work<T>(a.host.shape, 1), solve_residual(a.host, result_of(x), b.host)};
+            lu_work<T>(a.host.shape, 1), solve_residual(a.host, result_of(x), b.host),
+            speed_target<T>(c, a.host.shape, LuGoal::solution)};
   };
 }
 
@@ -106,7 +128,8 @@ Measurement measure_det(const Case& c) {
   return {time_calls({[&] { result = det(a.view); }}, direct.call, Pace::single, c.seconds),
           lu_work<T>(a.host.shape, 0),
           determinant_residual(result_of<T>(result), result_of<T>(direct.factors.diagonal()),
-                               result_of<cy::Real<T>>(rcond(a.view)))};
+                               result_of<cy::Real<T>>(rcond(a.view))),
+          speed_target<T>(c, a.host.shape, LuGoal::factors)};
 }
 
 }  // namespace

@@ -37,7 +37,8 @@ int choose_items(const Program& program) {
     size += code_size(instruction.function, instruction.operand_type);
   for (std::size_t k = 1; k < program.outputs.size(); ++k) bytes += size_of(program.outputs[k].type);
   if (const int forced = knob("ITEMS", 0)) return forced;
-  return items_for(bytes, size);
+  return items_for(bytes, size,
+                   program.reduction || program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
 }
 
 class Writer {

@@ -15,10 +15,11 @@ constexpr int code_size(Function function, Type type) {
   return !is_long ? 1 : type == Type::float32 ? 8 : 16;
 }
 
-/// Enough to keep the memory busy, as far as the registers and the compile time allow.
-constexpr int items_for(Index bytes_loaded, int total_code_size) {
-  int items = 8;
-  while (items > 1 && (items * bytes_loaded > 160 || items * total_code_size > 320)) items /= 2;
+/// Enough to keep the memory busy, as far as the registers and the compile time allow. Boxes, tiles and reductions have
+/// a long prologue, which more items pay for.
+constexpr int items_for(Index bytes_loaded, int total_code_size, bool has_long_prologue) {
+  int items = has_long_prologue && total_code_size <= 8 && bytes_loaded <= 12 ? 16 : 8;
+  while (items > 1 && (items * bytes_loaded > 192 || items * total_code_size > 320)) items /= 2;
   return items;
 }
 

@@ -8,9 +8,14 @@
 namespace cayley::detail::cuda {
 
 template <class... Parameter, class... Argument>
-void launch(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int threads, const Argument&... argument) {
-  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), dim3(threads), 0, lane.stream(), nullptr, 0};
+void launch(cudaStream_t stream, void (*kernel)(Parameter...), Index blocks, int threads, const Argument&... argument) {
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), dim3(threads), 0, stream, nullptr, 0};
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
+template <class... Parameter, class... Argument>
+void launch(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int threads, const Argument&... argument) {
+  launch(lane.stream(), kernel, blocks, threads, argument...);
 }
 
 inline constexpr int loop_threads = 256;

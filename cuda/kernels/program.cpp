@@ -33,7 +33,9 @@ void enqueue(Lane& lane, const Program& program) {
   }
   std::array<Input, 4> operands{program.inputs[0]};
   for (const Instruction& instruction : program.instructions) {
-    for (int k = 0; k < instruction.arity; ++k) operands[k] = program.inputs[input_index(instruction.operands[k])];
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      if (k < instruction.arity) operands[k] = program.inputs[input_index(instruction.operands[k])];
+    }
   }
   launch(lane, program, visit_type(operands[0].type, [&]<class T> { return single_kernel<T>(program); }),
          operands.data());

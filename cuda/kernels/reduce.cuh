@@ -55,6 +55,32 @@ __device__ __forceinline__ bool arrives_last(unsigned* ticket, unsigned parts) {
   return last;
 }
 
+template <class Reducer, class State, class T, int K>
+__device__ __forceinline__ State fold_items(State state, const Array<T, K>& values, const Items& items,
+                                            const Affine& rank) {
+  if constexpr (requires(T x) { Reducer::beats(x, x); }) {
+    // The items are in the order of their ranks, so only the winner's need be worked out.
+    T best = values.at[0];
+    int winner = 0;
+#pragma unroll
+    for (int k = 1; k < K; ++k) {
+      const bool wins = items.has(k) & Reducer::beats(values.at[k], best);
+      best = wins ? values.at[k] : best;
+      winner = wins ? k : winner;
+    }
+    if (items.has(0)) state = Reducer::add(state, best, rank.at(items.first) + winner * items.stride(rank));
+  } else if (items.has(K - 1)) {
+#pragma unroll
+    for (int k = 0; k < K; ++k) state = Reducer::add(state, values.at[k], 0);
+  } else {
+#pragma unroll
+    for (int k = 0; k < K - 1; ++k) {
+      if (items.has(k)) state = Reducer::add(state, values.at[k], 0);
+    }
+  }
+  return state;
+}
+
 /// `formula(tile)` gives the K values of type T that this thread is to fold.
 template <Reduction R, class T, int K, class Formula>
 __device__ __forceinline__ void reduce(const Tiling& tiling, const Folding& folding, const Output& output,
@@ -69,13 +95,7 @@ __device__ __forceinline__ void reduce(const Tiling& tiling, const Folding& fold
   State state = Reducer::start();
   for (unsigned reduced_tile = part; reduced_tile < reduced_tiles; reduced_tile += folding.parts) {
     const Tile<K> tile(tiling, kept_tile, reduced_tile);
-    const Array<T, K> values = formula(tile);
-    const Index rank = folding.rank.at(tile.items().first);
-    const Index rank_stride = tile.items().stride(folding.rank);
-#pragma unroll
-    for (int k = 0; k < K; ++k) {
-      if (tile.items().has(k)) state = Reducer::add(state, values.at[k], rank + k * rank_stride);
-    }
+    state = fold_items<Reducer>(state, formula(tile), tile.items(), folding.rank);
   }
 
   const Seat seat(folding);
@@ -86,7 +106,7 @@ __device__ __forceinline__ void reduce(const Tiling& tiling, const Folding& fold
     if (seat.lane == 0) partial[part * seat.results] = state;
     if (!arrives_last(folding.tickets + kept_tile, folding.parts)) return;
     state = Reducer::start();
-#pragma unroll 4
+#pragma unroll 8
     for (unsigned other = seat.lane; other < folding.parts; other += seat.lanes) {
       state = Reducer::merge(state, partial[other * seat.results]);
     }

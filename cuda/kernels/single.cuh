@@ -16,7 +16,8 @@ using kernels::Tiling;
 template <bool AnyInput, class T, int K>
 __device__ __forceinline__ Array<T, K> load_operand(const Tile<K>& tile, const Input& input) {
   if constexpr (AnyInput) {
-    return tile.template load<T>(input, input.source, input.boxed);
+    const bool is_common = input.source == Source::memory || input.source == Source::number;
+    return tile.template load<T>(input, is_common ? input.source : Source::diagonal, input.boxed);
   } else {
     return tile.template load<T>(input, input.source == Source::memory ? Source::memory : Source::number, false);
   }
@@ -61,12 +62,12 @@ inline constexpr Type type_for = element::is_same<T, float>                     
                                  : element::is_same<T, element::Complex<double>> ? Type::complex128
                                                                                  : Type::float64;
 
-template <Function F, class T, int Arity>
-inline constexpr int single_items = items_for(Arity * sizeof(T), code_size(F, type_for<T>));
+template <Function F, class T, int Arity, bool HasLongPrologue = true>
+inline constexpr int single_items = items_for(Arity * sizeof(T), code_size(F, type_for<T>), HasLongPrologue);
 
 template <Function F, class Result, class T, int Arity>
 ElementKernel map_for() {
-  constexpr int items = single_items<F, T, Arity>;
+  constexpr int items = single_items<F, T, Arity, F == Function::select>;
   return {reinterpret_cast<const void*>(&map_kernel<F, Result, T, Arity, items, takes_any_input(F)>), items};
 }
 

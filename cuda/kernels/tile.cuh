@@ -60,7 +60,9 @@ struct Items {
   int begin = 0;  ///< An item exists if k·step is in [begin, end).
   int end = 1 << 20;
 
-  __device__ __forceinline__ bool has(int k) const { return k * step >= begin && k * step < end; }
+  __device__ __forceinline__ bool has(int k) const {
+    return static_cast<unsigned>(k * step - begin) < static_cast<unsigned>(max(end - begin, 0));
+  }
 
   __device__ __forceinline__ Index stride(const Affine& position) const { return position.stride[dimension] * step; }
 
@@ -187,10 +189,13 @@ class Tile {
       const T* entry = static_cast<const T*>(input.data) + position;
 #pragma unroll
       for (int k = 0; k < K; ++k) values.at[k] = items.has(k) ? entry[k * stride] : T(0);
+    } else if (source == Source::number) {
+      const T value = input.value.as<T>();
+#pragma unroll
+      for (int k = 0; k < K; ++k) values.at[k] = !boxed || items.has(k) ? value : T(0);
     } else {
 #pragma unroll
-      for (int k = 0; k < K; ++k)
-        values.at[k] = !boxed || items.has(k) ? input.read<T>(source, position + k * stride) : T(0);
+      for (int k = 0; k < K; ++k) values.at[k] = input.read<T>(source, position + k * stride);
     }
     return values;
   }

@@ -3,42 +3,27 @@
 
 #include "jit/kernel_cache.hpp"
 #include "runtime/capture.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
 
 #include <cayley/errors.hpp>
 
 #include <fmt/core.h>
 
-#include <limits>
-
 namespace cayley::detail {
 namespace cuda {
 namespace {
-
-using Pool = Unique<cudaMemPool_t, cudaMemPoolDestroy>;
-
-Pool make_pool(int index) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location = {cudaMemLocationTypeDevice, index};
-  auto pool = make<Pool>("cudaMemPoolCreate", cudaMemPoolCreate, &properties);
-  // By default a pool gives its free memory back at every wait, and a loop would allocate it again each time.
-  std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
-  check(cudaMemPoolSetAttribute(pool.get(), cudaMemPoolAttrReleaseThreshold, &keep), "cudaMemPoolSetAttribute");
-  return pool;
-}
 
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int index, const cudaDeviceProp& properties)
       : Backend(Device::cuda(index)),
         name_(fmt::format("cuda:{} ({})", index, properties.name)),
-        capacity_(properties.totalGlobalMem),
         kernels_(properties.major * 10 + properties.minor, [this] { wait_quietly(); }),
         gpu_{index, properties.multiProcessorCount, *this, kernels_},
-        pool_(make_pool(index)),
         // A blocking stream, so that a user's work on the default stream is ordered with ours.
         lane_(gpu_, cudaStreamDefault),
+        pool_(index, lane_.stream(), properties.totalGlobalMem),
         transfers_(index, lane_.stream()),
         capture_(gpu_, lane_.stream()) {}
 
@@ -59,7 +44,10 @@ class CudaBackend final : public Backend {
     transfers_.download(host, lines, source);
   }
 
-  void synchronize() override { check(cudaStreamSynchronize(lane_.stream()), "cudaStreamSynchronize"); }
+  void synchronize() override {
+    const DeviceScope scope(gpu_.index);
+    check(cudaStreamSynchronize(lane_.stream()), "cudaStreamSynchronize");
+  }
 
   void run(const Call& call) override {
     const DeviceScope scope(gpu_.index);
@@ -78,34 +66,19 @@ class CudaBackend final : public Backend {
   void wait_quietly() const noexcept { (void)cudaStreamSynchronize(lane_.stream()); }
 
   [[nodiscard]] void* take_from_pool(std::size_t bytes) override {
-    if (bytes > capacity_) return nullptr;
-    void* pointer = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), lane_.stream());
-    if (status == cudaErrorMemoryAllocation) {
-      (void)cudaGetLastError();
-      return nullptr;
-    }
-    check(status, "cudaMallocFromPoolAsync");
-    return pointer;
+    const DeviceScope scope(gpu_.index);
+    return pool_.take(bytes);
   }
-
-  void return_to_pool(void* pointer) noexcept override { (void)cudaFreeAsync(pointer, lane_.stream()); }
-
-  void trim_pool() override { check(cudaMemPoolTrimTo(pool_.get(), 0), "cudaMemPoolTrimTo"); }
-
-  [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override {
-    std::uint64_t bytes = 0;
-    check(cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrReservedMemCurrent, &bytes), "cudaMemPoolGetAttribute");
-    return bytes;
-  }
+  void return_to_pool(void* pointer, std::size_t bytes) noexcept override { pool_.give_back(pointer, bytes); }
+  void trim_pool() override { pool_.trim(); }
+  [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override { return pool_.reserved(); }
 
   std::string name_;
-  std::size_t capacity_;
   KernelCache kernels_;
   Gpu gpu_;
-  Pool pool_;
   std::mutex mutex_;
   Lane lane_;
+  Pool pool_;
   Transfers transfers_;
   Capture capture_;
 };

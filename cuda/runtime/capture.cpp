@@ -1,14 +1,12 @@
 #include "runtime/capture.hpp"
 
-#include "routing.hpp"
-
 #include <algorithm>
 #include <set>
 
 namespace cayley::detail::cuda {
 namespace {
 
-const std::size_t most_lanes = knob("LANES", 3);
+constexpr std::size_t most_lanes = 3;
 
 using Graph = Unique<cudaGraph_t, cudaGraphDestroy>;
 using Executable = Unique<cudaGraphExec_t, cudaGraphExecDestroy>;

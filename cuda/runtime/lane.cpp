@@ -1,12 +1,27 @@
 #include "runtime/lane.hpp"
 
+#include "lu/kernels.hpp"
+
 #include <utility>
 
 namespace cayley::detail::cuda {
 
+namespace {
+
+constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
+
+}  // namespace
+
+bool Gpu::runs_blocked_lu() const {
+  std::call_once(blocked_lu_checked, [this] { blocked_lu_ready = lu::set_up_kernels(); });
+  return blocked_lu_ready;
+}
+
 Lane::Lane(const Gpu& gpu, unsigned stream_flags)
     : gpu_(gpu),
       stream_(make<decltype(stream_)>("cudaStreamCreate", cudaStreamCreateWithFlags, stream_flags)),
+      urgent_stream_(make<decltype(stream_)>("cudaStreamCreate", cudaStreamCreateWithPriority, cudaStreamNonBlocking,
+                                             highest_priority)),
       workspace_(
           make<decltype(workspace_)>("cudaMalloc", cudaMalloc, workspace_bytes + ticket_count * sizeof(unsigned))) {
   check(cudaMemsetAsync(tickets(), 0, ticket_count * sizeof(unsigned), stream()), "cudaMemsetAsync");
@@ -39,6 +54,11 @@ void Lane::make_handles_for(const Call& call) {
       std::holds_alternative<Getri>(call)) {
     (void)solver();
   }
+}
+
+void Lane::order(cudaStream_t running, cudaStream_t waiting) {
+  check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
+  check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
 }
 
 void* Lane::scratch(std::size_t bytes) { return bytes <= workspace_bytes ? workspace_.get() : allocate(bytes); }

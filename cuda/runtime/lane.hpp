@@ -6,6 +6,8 @@
 
 #include <cusolverDn.h>
 
+#include <mutex>
+
 namespace cayley::detail::cuda {
 
 class KernelCache;
@@ -16,6 +18,11 @@ struct Gpu {
   int multiprocessors;
   Backend& backend;
   KernelCache& kernels;
+  /// Whether the kernels in lu/ can run here. The first call sets them up.
+  [[nodiscard]] bool runs_blocked_lu() const;
+
+  mutable std::once_flag blocked_lu_checked = {};
+  mutable bool blocked_lu_ready = false;
 };
 
 /// Whatever a launched call still uses: memory from the pool, or a loaded kernel.
@@ -37,6 +44,11 @@ class Lane {
   /// Handles are made on first use, which must not fall inside a capture.
   void make_handles_for(const Call& call);
 
+  /// A second stream, whose kernels go before the first one's. A call that uses it joins it back before it returns.
+  [[nodiscard]] cudaStream_t urgent_stream() const { return urgent_stream_.get(); }
+  /// Makes what comes next on `waiting` wait for all that is on `running` now.
+  void order(cudaStream_t running, cudaStream_t waiting);
+
   /// Memory for one call. It may be the workspace, which a cuBLAS call overwrites.
   [[nodiscard]] void* scratch(std::size_t bytes);
   /// Memory for one call, that nothing else uses.
@@ -52,6 +64,8 @@ class Lane {
  private:
   const Gpu& gpu_;
   Unique<cudaStream_t, cudaStreamDestroy> stream_;
+  Unique<cudaStream_t, cudaStreamDestroy> urgent_stream_;
+  Event handover_ = make_event();
   Unique<void*, cudaFree> workspace_;
   Unique<cublasHandle_t, cublasDestroy> blas_;
   Unique<cusolverDnHandle_t, cusolverDnDestroy> solver_;
@@ -67,6 +81,7 @@ void enqueue(Lane& lane, const Getrs& call);
 void enqueue(Lane& lane, const Getri& call);
 void enqueue(Lane& lane, const Program& program);
 void enqueue(Lane& lane, const Random& call);
+void enqueue(Lane& lane, const pagewise::Refactor& call);
 void enqueue(Lane& lane, const pagewise::Judge& call);
 void enqueue(Lane& lane, const pagewise::Seal& call);
 void enqueue(Lane& lane, const pagewise::Determinant& call);

@@ -1,6 +1,7 @@
 #include "runtime/transfers.hpp"
 
 #include "backend/types.hpp"
+#include "kernels/copy.hpp"
 #include "routing.hpp"
 
 #include <future>
@@ -9,9 +10,9 @@
 namespace cayley::detail::cuda {
 namespace {
 
-const Index piece_bytes = Index{knob("PIECE", 1024)} << 10;
-const Index smallest_share = Index{knob("SHARE", 2048)} << 10;
-const Index most_workers = knob("WORKERS", 12);
+constexpr Index piece_bytes = Index{1} << 20;
+constexpr Index smallest_share = Index{2} << 20;
+constexpr Index most_workers = 12;
 
 bool is_pageable(const void* host) {
   cudaPointerAttributes attributes{};
@@ -19,8 +20,8 @@ bool is_pageable(const void* host) {
   return attributes.type == cudaMemoryTypeUnregistered;
 }
 
-bool is_staged(const void* host, const HostLines& lines) {
-  return lines.pitch != lines.length || (lines.bytes() >= smallest_staged_transfer && is_pageable(host));
+bool is_staged(const void* host, const HostLines& lines, Index smallest) {
+  return lines.pitch != lines.length || (lines.bytes() >= smallest && is_pageable(host));
 }
 
 }  // namespace
@@ -31,9 +32,7 @@ void Transfers::share(Index bytes, const Work& work) {
   const Index count = std::clamp<Index>(bytes / smallest_share, 1, std::min(cores, most_workers));
   const std::scoped_lock lock(mutex_);
   while (std::ssize(workers_) < count) {
-    const auto slot = [] {
-      return Slot{make<decltype(Slot::memory)>("cudaMallocHost", cudaMallocHost, piece_bytes), make_event()};
-    };
+    const auto slot = [] { return Slot{make<Pinned>("cudaMallocHost", cudaMallocHost, piece_bytes), make_event()}; };
     workers_.push_back({slot(), slot()});
   }
 
@@ -49,7 +48,7 @@ void Transfers::share(Index bytes, const Work& work) {
 }
 
 void Transfers::upload(void* destination, const void* host, const HostLines& lines) {
-  if (!is_staged(host, lines)) {
+  if (!is_staged(host, lines, smallest_staged_upload)) {
     check(cudaMemcpyAsync(destination, host, lines.bytes(), cudaMemcpyHostToDevice, stream_), "cudaMemcpyAsync");
     // From pageable memory that call has already taken the values. From pinned memory it reads them later.
     if (!is_pageable(host)) check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
@@ -70,7 +69,14 @@ void Transfers::upload(void* destination, const void* host, const HostLines& lin
 }
 
 void Transfers::download(void* host, const HostLines& lines, const void* source) {
-  if (!is_staged(host, lines)) {
+  if (lines.bytes() <= largest_download_by_kernel) {
+    const std::scoped_lock lock(mutex_);
+    if (!mailbox_) mailbox_ = make<Pinned>("cudaMallocHost", cudaMallocHost, largest_download_by_kernel);
+    copy_by_kernel(stream_, mailbox_.get(), source, lines.bytes());
+    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    return unpack(lines, host, 0, lines.bytes(), mailbox_.get());
+  }
+  if (!is_staged(host, lines, smallest_staged_download)) {
     check(cudaMemcpyAsync(host, source, lines.bytes(), cudaMemcpyDeviceToHost, stream_), "cudaMemcpyAsync");
     check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
     return;

@@ -17,8 +17,9 @@ class Transfers {
   void download(void* host, const HostLines& lines, const void* source);
 
  private:
+  using Pinned = Unique<void*, cudaFreeHost>;
   struct Slot {
-    Unique<void*, cudaFreeHost> memory;
+    Pinned memory;
     Event copied;
   };
   using Worker = std::array<Slot, 2>;
@@ -31,6 +32,7 @@ class Transfers {
   cudaStream_t stream_;
   std::mutex mutex_;
   std::vector<Worker> workers_;
+  Pinned mailbox_;
 };
 
 }  // namespace cayley::detail::cuda

@@ -52,7 +52,7 @@ void* Backend::allocate(std::size_t bytes) {
 }
 
 void Backend::deallocate(void* pointer, std::size_t bytes) noexcept {
-  return_to_pool(pointer);
+  return_to_pool(pointer, bytes);
   in_use_ -= bytes;
 }
 
@@ -62,7 +62,6 @@ MemoryStats Backend::memory_stats() const {
 }
 
 void Backend::trim_memory() {
-  synchronize();
   trim_pool();
   peak_ = in_use_.load();
 }

@@ -66,7 +66,7 @@ class Backend {
  private:
   /// Null if there is not enough memory.
   [[nodiscard]] virtual void* take_from_pool(std::size_t bytes) = 0;
-  virtual void return_to_pool(void* pointer) noexcept = 0;
+  virtual void return_to_pool(void* pointer, std::size_t bytes) noexcept = 0;
   virtual void trim_pool() = 0;
   /// At least `in_use`.
   [[nodiscard]] virtual std::size_t reserved_by_pool(std::size_t in_use) const = 0;

@@ -100,7 +100,7 @@ struct Getri {
 [[nodiscard]] Program identity_program(const Getri& call);
 
 using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
-                          pagewise::Determinant, pagewise::Adjugate>;
+                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor>;
 
 /// The line that Graph::calls shows.
 [[nodiscard]] std::string describe(const Call& call);

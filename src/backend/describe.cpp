@@ -44,6 +44,7 @@ std::string text(const Getrs& call) {
   return "getrs " + describe(Shape(call.factors.n, call.columns, call.factors.pages));
 }
 std::string text(const Getri& call) { return squares("getri", call.factors.n, call.factors.pages); }
+std::string text(const pagewise::Refactor& call) { return squares("refactor", call.rows, call.pages); }
 std::string text(const pagewise::Judge& call) { return squares("judge", call.rows, call.pages); }
 std::string text(const pagewise::Seal& call) { return "seal " + describe(Shape(call.rows, call.cols, call.pages)); }
 std::string text(const pagewise::Determinant& call) { return squares("determinant", call.rows, call.pages); }

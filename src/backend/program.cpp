@@ -112,7 +112,8 @@ bool Program::is_single() const {
     return plain_inputs && !is_tiled() && (function == Function::copy || summed);
   }
   if (is_tiled()) return plain_inputs && function == Function::copy;
-  return plain_inputs || takes_any_input(function);
+  const auto is_position = [](const Input& input) { return input.source == Source::position; };
+  return plain_inputs || (takes_any_input(function) && std::ranges::none_of(inputs, is_position));
 }
 
 void arrange(Program& program) {

@@ -4,6 +4,7 @@
 #include "backend/element/random.hpp"
 #include "backend/pagewise/determinant.hpp"
 #include "backend/pagewise/judge.hpp"
+#include "backend/pagewise/refactor.hpp"
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
 
@@ -85,7 +86,7 @@ class CpuBackend final : public Backend {
  private:
   // The C library's heap is the pool.
   [[nodiscard]] void* take_from_pool(std::size_t bytes) override { return std::malloc(bytes); }
-  void return_to_pool(void* pointer) noexcept override { std::free(pointer); }
+  void return_to_pool(void* pointer, std::size_t /*bytes*/) noexcept override { std::free(pointer); }
   void trim_pool() override { malloc_trim(0); }
   [[nodiscard]] std::size_t reserved_by_pool(std::size_t in_use) const override { return in_use; }
 };

@@ -27,7 +27,7 @@ class Factorization {
   [[nodiscard]] Index size() const { return lu_.shape.rows; }
   [[nodiscard]] Index pages() const { return lu_.shape.pages; }
 
-  /// The unchecked inverse.
+  /// The unchecked inverse. Factors that serve one call may lose L to it, so any solving comes first.
   [[nodiscard]] Window invert() const;
   /// Overwrites packed right-hand sides with the unchecked solutions. They have these factors' pages, or any number
   /// if the factors have one.

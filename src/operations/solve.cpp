@@ -119,13 +119,11 @@ Window inverse(const char* operation, const Factorization& factors) {
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
   require_not_recording(operation);
   const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
-  if (!factors.is_accepted()) {
-    if (factors.pages() == 1 && count(shape) != 0) {
-      if (auto x = solve_if_clearly_regular(factors, b, shape)) return *std::move(x);
-    }
-    (void)inverse(operation, factors);
+  if (!factors.is_accepted() && factors.pages() == 1 && count(shape) != 0) {
+    if (auto x = solve_if_clearly_regular(factors, b, shape)) return *std::move(x);
   }
   Window x = unchecked_solution(factors, b, shape);
+  if (!factors.is_accepted()) (void)inverse(operation, factors);
   if (const auto page = first_refused(operation, seal(x, evaluate(number(true), factors.backend())))) {
     fail<NumericalError>(operation,
                          "the solution{} is not finite: the right-hand side holds NaN or infinity, or it overflows",
@@ -159,8 +157,8 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = solution_shape("try_solve", a, b);
   const FactorizationPtr factors = factor("try_solve", a);
-  const Verdict verdict = factors->judge(factors->invert());
   const Window x = unchecked_solution(*factors, b, shape);
+  const Verdict verdict = factors->judge(factors->invert());
   return {x, verdict.rcond, seal(x, verdict.regular)};
 }
 

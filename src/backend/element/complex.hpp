@@ -127,7 +127,9 @@ CAYLEY_PORTABLE T conjugate(T x) {
 template <Floating T>
 CAYLEY_PORTABLE Real<T> magnitude(T x) {
   if constexpr (is_complex<T>) {
-    return hypot(x.re, x.im);
+    // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
+    const Real<T> large = largest_part(x);
+    return smaller(fabs(x.re), fabs(x.im)) < large * Real<T>(0x1p-28) ? large : hypot(x.re, x.im);
   } else {
     return fabs(x);
   }

@@ -67,7 +67,7 @@ template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::divide>, T x, T y
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::conj_multiply>, T x, T y) { return conjugate(x) * y; }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::pow>, T x, T y) { return power(x, y); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::atan2>, T x, T y) { return atan2(x, y); }
-template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::hypot>, T x, T y) { return hypot(x, y); }
+template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::hypot>, T x, T y) { return magnitude(Complex<T>(x, y)); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::min>, T x, T y) { return smaller(x, y); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::max>, T x, T y) { return larger(x, y); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::less>, T x, T y) { return T(x < y); }

@@ -82,6 +82,11 @@ struct Reducer<R, T> {
     Index position;
   };
 
+  /// Whether x takes the place of an earlier `best`.
+  static CAYLEY_PORTABLE bool beats(T x, T best) {
+    return !(R == Reduction::argmin ? x >= best : x <= best) && !is_nan(best);
+  }
+
   static CAYLEY_PORTABLE State start() { return {-infinity<T>(), 0x7fffffffffffffff}; }
   static CAYLEY_PORTABLE State add(State best, T x, Index position) {
     return merge(best, {R == Reduction::argmin ? -x : x, position});

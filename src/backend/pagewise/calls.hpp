@@ -17,8 +17,13 @@ struct Pages {
 struct Factored : Pages {
   const void* a;
   element::Affine a_position;
-  const void* lu;
-  const int* pivots;
+  void* lu;
+  int* pivots;
+};
+
+/// Factors again each page whose `info` reports a zero pivot. cuBLAS's batched LU does not finish those properly.
+struct Refactor : Factored {
+  const int* info;
 };
 
 /// The singularity test, given the computed inverse X. `rcond` is NaN for a page of A that is not finite.

@@ -43,15 +43,15 @@ CAYLEY_PORTABLE void exchange(T& a, T& b) {
   b = first;
 }
 
-/// The largest entry from row and column k on. Of equal ones it is the first, whatever the team.
+/// The largest entry of the block at (k, k). Of equal ones it is the first, whatever the team.
 template <class Team, class T>
-CAYLEY_PORTABLE Pivot find_pivot(const Team& team, Page<T> w, Index n, Index k) {
+CAYLEY_PORTABLE Pivot find_pivot(const Team& team, Page<T> w, Index k, Index rows, Index cols) {
   const auto better = [](Pivot p, Pivot q) {
-    if (p.size != q.size) return p.size > q.size ? p : q;
+    if (p.size != q.size) return q.size > p.size ? q : p;
     return p.col < q.col || (p.col == q.col && p.row < q.row) ? p : q;
   };
   Pivot best{0, k, k};
-  share_entries(team, n - k, n - k,
+  share_entries(team, rows, cols,
                 [&](Index i, Index j) { best = better(best, {element::largest_part(w(k + i, k + j)), k + i, k + j}); });
   return team.reduce(best, better);
 }
@@ -92,13 +92,13 @@ template <class T, class Team>
 CAYLEY_PORTABLE Elimination<T> eliminate(const Team& team, Page<const T> a, Page<T> w, Index n, void* scratch) {
   constexpr Index room_for_growth = 20;
   Elimination<T> e{w, static_cast<Index*>(scratch), static_cast<Index*>(scratch) + n, n};
-  if (find_pivot(team, a, n, 0).size > element::huge<Real<T>> / (1 << room_for_growth)) e.shift = room_for_growth;
+  if (find_pivot(team, a, 0, n, n).size > element::huge<Real<T>> / (1 << room_for_growth)) e.shift = room_for_growth;
   share_entries(team, n, n, [&](Index i, Index j) { w(i, j) = element::times_power_of_two(a(i, j), -e.shift); });
   share_range(team, 0, n, [&](Index i) { e.row_of[i] = e.col_of[i] = i; });
   team.sync();
 
   for (; e.rank < n; ++e.rank) {
-    const Pivot pivot = find_pivot(team, w, n, e.rank);
+    const Pivot pivot = find_pivot(team, w, e.rank, n - e.rank, n - e.rank);
     if (pivot.size == 0) break;
     move_to_diagonal(team, e, pivot, e.rank);
     eliminate_around(team, w, n, e.rank);

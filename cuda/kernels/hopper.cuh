@@ -1,0 +1,105 @@
+// The instructions of compute capability 9.0 that kernels use: clusters, their barriers, and overlapping launches.
+// Compiled for an older GPU they are empty, and whoever launches such a kernel must check its ptxVersion first.
+#pragma once
+
+#include "runtime/status.hpp"
+
+#if __CUDA_ARCH__ >= 900
+#define CAYLEY_HOPPER_ASM(...) asm volatile(__VA_ARGS__)
+#else
+#define CAYLEY_HOPPER_ASM(...)
+#endif
+
+namespace cayley::detail::cuda::hopper {
+
+inline constexpr int largest_cluster = 16;
+
+__device__ __forceinline__ unsigned shared_address(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+/// Must come before a kernel's first use of global memory, if it was launched with `launch_early`.
+__device__ __forceinline__ void wait_for_previous_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.wait;" :: : "memory"); }
+
+/// Lets the next kernel's blocks take their places, so that they start as soon as this kernel ends.
+__device__ __forceinline__ void release_next_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.launch_dependents;"); }
+
+// A barrier of the whole cluster, in two halves.
+__device__ __forceinline__ void cluster_arrive() { CAYLEY_HOPPER_ASM("barrier.cluster.arrive;" :: : "memory"); }
+__device__ __forceinline__ void cluster_wait() { CAYLEY_HOPPER_ASM("barrier.cluster.wait;" :: : "memory"); }
+
+__device__ __forceinline__ unsigned warp_max(unsigned value) {
+  CAYLEY_HOPPER_ASM("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
+  return value;
+}
+
+/// Counts, in shared memory, the bytes that the cluster's blocks have sent to this block.
+struct Mailbox {
+  unsigned long long state;
+
+  __device__ __forceinline__ void open() {
+    CAYLEY_HOPPER_ASM("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(shared_address(this)) : "memory");
+  }
+
+  /// One thread says this in each round.
+  __device__ __forceinline__ void expect([[maybe_unused]] unsigned bytes) {
+    CAYLEY_HOPPER_ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
+                      "r"(bytes) : "memory");
+  }
+
+  /// Writes to `place` in another block's shared memory, and counts that in the same mailbox there.
+  __device__ __forceinline__ void send([[maybe_unused]] unsigned block, [[maybe_unused]] const uint4* place,
+                                       [[maybe_unused]] uint4 value) {
+    CAYLEY_HOPPER_ASM(
+        "{.reg .b32 to, box;"
+        "mapa.shared::cluster.u32 to, %0, %2;"
+        "mapa.shared::cluster.u32 box, %1, %2;"
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [to], {%3, %4, %5, %6}, [box];}" ::"r"(
+            shared_address(place)),
+        "r"(shared_address(this)), "r"(block), "r"(value.x), "r"(value.y), "r"(value.z), "r"(value.w) : "memory");
+  }
+
+  __device__ __forceinline__ void wait([[maybe_unused]] unsigned round) {
+    CAYLEY_HOPPER_ASM(
+        "{.reg .pred done;"
+        "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+        "@!done bra again;}" ::"r"(shared_address(this)),
+        "r"(round % 2) : "memory");
+  }
+};
+
+struct Geometry {
+  dim3 blocks;
+  int threads;
+  unsigned cluster = 1;  ///< Blocks along x.
+  std::size_t shared_bytes = 0;
+};
+
+/// Launches a kernel that may start before the previous one has ended.
+template <class... Parameter, class... Argument>
+void launch_early(cudaStream_t stream, void (*kernel)(Parameter...), const Geometry& geometry,
+                  const Argument&... argument) {
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attributes[0].val.programmaticStreamSerializationAllowed = 1;
+  attributes[1].id = cudaLaunchAttributeClusterDimension;
+  attributes[1].val.clusterDim = {geometry.cluster, 1, 1};
+  const cudaLaunchConfig_t config{geometry.blocks, dim3(geometry.threads),        geometry.shared_bytes, stream,
+                                  attributes,      geometry.cluster > 1 ? 2U : 1U};
+  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
+/// Allows the kernel the largest clusters, and tells whether it was compiled for them and this GPU has room for one.
+template <class... Parameter>
+bool allow_largest_cluster(void (*kernel)(Parameter...), int threads) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel), "cudaFuncGetAttributes");
+  if (compiled.ptxVersion != 90 || compiled.binaryVersion != 90) return false;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "cudaFuncSetAttribute");
+  const cudaLaunchConfig_t config{dim3(largest_cluster), dim3(threads), 0, nullptr, nullptr, 0};
+  int size = 0;
+  check(cudaOccupancyMaxPotentialClusterSize(&size, kernel, &config), "cudaOccupancyMaxPotentialClusterSize");
+  return size >= largest_cluster;
+}
+
+}  // namespace cayley::detail::cuda::hopper

@@ -1,0 +1,172 @@
+#include "lu/blocked.hpp"
+
+#include "routing.hpp"
+
+namespace cayley::detail::cuda::lu {
+namespace {
+
+Columns page_of(const LuFactors& factors, void* pages, Index columns, Index page) {
+  return Columns{factors.type, pages, factors.n}.from(0, page * columns);
+}
+
+int* order_of(const LuFactors& factors, Index page) { return factors.pivots + (factors.pages + page) * factors.n; }
+
+/// C −= A·B, where C is m×n.
+void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, const Columns& b, const Columns& c) {
+  const auto blas = [](const Columns& matrix) {
+    return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
+  };
+  enqueue(lane, Gemm{a.type, m, n, k, 1, {-1, 0, 0}, {1, 0, 0}, blas(a), blas(b), blas(c)});
+}
+
+/// Where a triangle is halved: at a whole number of substitutions.
+int split(int size) { return static_cast<int>(divide_up(size, largest_substitution) / 2) * largest_substitution; }
+
+/// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to products.
+void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
+  if (size <= largest_substitution) return substitute(lane, triangle, t, size, b, count);
+  const int top = split(size);
+  const int bottom = size - top;
+  if (triangle == Triangle::unit_lower) {
+    solve_triangle(lane, triangle, t, top, b, count);
+    subtract_product(lane, bottom, count, top, t.from(top, 0), b, b.from(top, 0));
+    solve_triangle(lane, triangle, t.from(top, top), bottom, b.from(top, 0), count);
+  } else {
+    solve_triangle(lane, triangle, t.from(top, top), bottom, b.from(top, 0), count);
+    subtract_product(lane, top, count, bottom, t.from(0, top), b.from(top, 0), b);
+    solve_triangle(lane, triangle, t, top, b, count);
+  }
+}
+
+/// Turns rows [first, first + size) of the identity in Y into those of L⁻¹, without working on the zeros above.
+void invert_lower(Lane& lane, const Columns& l, const Columns& y, int first, int size) {
+  if (size <= largest_substitution) {
+    return substitute(lane, Triangle::unit_lower, l.from(first, first), size, y.from(first, 0), first + size);
+  }
+  constexpr int strip = 1024;
+  const int middle = first + split(size);
+  const int end = first + size;
+  invert_lower(lane, l, y, first, middle - first);
+  // The columns up to `first` are full in these rows. From there on, each strip starts at its diagonal.
+  for (int row = first, col = 0; col < middle; row = col) {
+    const int next = std::min(row + strip, middle);
+    subtract_product(lane, end - middle, next - col, middle - row, l.from(middle, row), y.from(row, col),
+                     y.from(middle, col));
+    col = next;
+  }
+  invert_lower(lane, l, y, middle, end - middle);
+}
+
+/// Right-looking LU on two levels. A block of columns is factored panel by panel, and then updates the rest through
+/// products with a long inner dimension. The next block is updated first, and factored beside the rest of that update.
+class Factorizer {
+ public:
+  /// `lists` has room for 4·n integers.
+  Factorizer(Lane& lane, const Factoring& matrix, int* lists) : lane_(lane), matrix_(matrix), lists_(lists) {}
+
+  void run() {
+    static const bool ahead = knob("AHEAD", 1);
+    const int n = matrix_.n;
+    Moves block = block_at(0);
+    factor_block(lane_.stream(), block);
+    while (block.first + block.width < n) {
+      const Moves next = block_at(block.first + block.width);
+      const int rest = next.first + next.width;
+      if (!ahead) {
+        update_columns(block, next.first, n - next.first);
+        move_rows(lane_.stream(), block, matrix_.a, block.first);
+        factor_block(lane_.stream(), next);
+        block = next;
+        continue;
+      }
+      update_columns(block, next.first, next.width);
+      lane_.order(lane_.stream(), lane_.urgent_stream());
+      update_columns(block, rest, n - rest);
+      move_rows(lane_.stream(), block, matrix_.a, block.first);
+      factor_block(lane_.urgent_stream(), next);
+      lane_.order(lane_.urgent_stream(), lane_.stream());
+      block = next;
+    }
+    move_rows(lane_.stream(), block, matrix_.a, block.first);
+  }
+
+ private:
+  [[nodiscard]] int* list(Index which) const { return lists_ + which * matrix_.n; }
+
+  [[nodiscard]] Moves block_at(int first) const {
+    return {first, static_cast<int>(lu_block_width(matrix_.n - first)), list(0), list(1)};
+  }
+
+  void factor_block(cudaStream_t stream, const Moves& block) const {
+    const int end = block.first + block.width;
+    for (int first = block.first; first < end;) {
+      const Moves panel{first, std::min(panel_width(matrix_.a.type, matrix_.n - first), end - first), list(2), list(3)};
+      factor_panel(stream, matrix_, panel, block);
+      update_block(stream, matrix_, panel, block);
+      first += panel.width;
+    }
+  }
+
+  void update_columns(const Moves& block, int first, int count) {
+    if (count == 0) return;
+    const Columns& a = matrix_.a;
+    const int below = block.first + block.width;
+    move_rows(lane_.stream(), block, a.from(0, first), count);
+    solve_triangle(lane_, Triangle::unit_lower, a.from(block.first, block.first), block.width,
+                   a.from(block.first, first), count);
+    subtract_product(lane_, matrix_.n - below, count, block.width, a.from(below, block.first),
+                     a.from(block.first, first), a.from(below, first));
+  }
+
+  Lane& lane_;
+  Factoring matrix_;
+  int* lists_;
+};
+
+}  // namespace
+
+void factor(Lane& lane, const Getrf& call) {
+  const LuFactors& factors = call.factors;
+  auto* lists = static_cast<int*>(lane.allocate(4 * factors.n * sizeof(int)));
+  for (Index page = 0; page < factors.pages; ++page) {
+    const Factoring matrix{page_of(factors, factors.lu, factors.n, page), narrow(factors.n),
+                           factors.pivots + page * factors.n, order_of(factors, page), call.info + page};
+    Factorizer(lane, matrix, lists).run();
+  }
+}
+
+void solve(Lane& lane, const Getrs& call) {
+  const LuFactors& factors = call.factors;
+  const int n = narrow(factors.n);
+  for (Index page = 0; page < factors.pages; ++page) {
+    const Columns lu = page_of(factors, factors.lu, n, page);
+    const Columns b = page_of(factors, call.b, call.columns, page);
+    gather_rows(lane.stream(), order_of(factors, page), n, b, call.columns);
+    solve_triangle(lane, Triangle::unit_lower, lu, n, b, call.columns);
+    solve_triangle(lane, Triangle::upper, lu, n, b, call.columns);
+  }
+}
+
+// X = U⁻¹·(L⁻¹·P). Both are triangular solves, so X has the residual that getrs gives, in 4n³/3 operations for its 2n³.
+void invert(Lane& lane, const Getri& call) {
+  const LuFactors& factors = call.factors;
+  const int n = narrow(factors.n);
+  const bool skips_zeros = n >= smallest_triangular_inverse();
+  if (skips_zeros) enqueue(lane, identity_program(call));
+  for (Index page = 0; page < factors.pages; ++page) {
+    const Columns lu = page_of(factors, factors.lu, n, page);
+    const Columns x = page_of(factors, call.x, n, page);
+    if (skips_zeros) {
+      const Columns work = page_of(factors, call.work, n, page);
+      invert_lower(lane, lu, x, 0, n);
+      copy_below_diagonal(lane.stream(), n, x, work);
+      scatter_unit_lower(lane.stream(), order_of(factors, page), n, work, x);
+    } else {
+      scatter_unit_lower(lane.stream(), order_of(factors, page), n, {factors.type, nullptr, 0}, x);
+      solve_triangle(lane, Triangle::unit_lower, lu, n, x, n);
+    }
+    solve_triangle(lane, Triangle::upper, lu, n, x, n);
+  }
+}
+
+}  // namespace cayley::detail::cuda::lu

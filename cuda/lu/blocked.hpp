@@ -1,0 +1,13 @@
+// Cayley's own LU with partial pivoting, for one large matrix at a time. It gives LAPACK's factors and pivots, and
+// keeps the order of the rows behind the pivots, where `solve` and `invert` expect it.
+#pragma once
+
+#include "lu/kernels.hpp"
+
+namespace cayley::detail::cuda::lu {
+
+void factor(Lane& lane, const Getrf& call);
+void solve(Lane& lane, const Getrs& call);
+void invert(Lane& lane, const Getri& call);
+
+}  // namespace cayley::detail::cuda::lu
