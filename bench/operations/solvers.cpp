@@ -135,19 +135,24 @@ Measurement measure_det(const Case& c) {
 }  // namespace
 
 void add_solvers(Catalog& catalog) {
-  const Plan others{"solvers", {"32", "256", "1000", "4096"}, {"32", "300"}, {"19", "6:block"}, InTargets::no, true};
-  Plan inverses = others;
-  inverses.gpu_sizes = {"32", "256", "1000", "2048", "4096", "8192"};
-  inverses.in_targets = InTargets::in_double;
+  const Plan solvers{"solvers",
+                     {"8", "33", "64", "128", "129", "256", "512", "777", "1000", "2048", "4096", "8192", "16384"},
+                     {"32", "300"},
+                     {"19", "6:block"},
+                     InTargets::in_float_and_double,
+                     true};
+  Plan others = solvers;
+  others.gpu_sizes = {"32", "256", "1000", "4096"};
+  others.in_targets = InTargets::in_double;
 
   for_each_type([&]<class T>(T) {
-    catalog.add<T>(inverses, "inverse", "x = inverse(a)", measure_inverse<T>);
-    catalog.add<T>(inverses, "cofactors", "c = cofactors(a)", measure_cofactors<T>);
-    catalog.add<T>(others, "solve", "x = solve(a, b), for one column",
+    catalog.add<T>(solvers, "inverse", "x = inverse(a)", measure_inverse<T>);
+    catalog.add<T>(others, "cofactors", "c = cofactors(a)", measure_cofactors<T>);
+    catalog.add<T>(solvers, "solve", "x = solve(a, b), for one column",
                    solver<T>([](auto& a, auto& b) { return solve(a, b); }));
     catalog.add<T>(others, "try-solve", "x = try_solve(a, b).x, for one column",
                    solver<T>([](auto& a, auto& b) { return try_solve(a, b).x; }));
-    catalog.add<T>(others, "det", "d = det(a)", measure_det<T>);
+    catalog.add<T>(solvers, "det", "d = det(a)", measure_det<T>);
   });
 }
 

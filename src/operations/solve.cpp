@@ -1,11 +1,10 @@
 // The solvers with their checks. A plain form is its try_ form, and then a wait to see whether to throw.
-#include <cayley/random.hpp>
-
 #include "backend/types.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
 #include "operations/factorization.hpp"
+#include "operations/probed_solve.hpp"
 #include "operations/transfer.hpp"
 
 #include <algorithm>
@@ -62,49 +61,6 @@ Window unchecked_solution(const Factorization& factors, const NodePtr& b, const 
   Window x = evaluate(broadcast("solve", b, shape), factors.backend());
   factors.solve_in_place(x);
   return x;
-}
-
-/// The solution for one matrix, if it is finite and the matrix is clearly well conditioned. Waits.
-///
-/// That saves forming the inverse. For g with normal entries, ‖A⁻¹·g‖₁ < δ·‖A⁻¹‖₁ has a probability below δ, so
-/// eight extra right-hand sides bound the condition number, wrongly with a probability below 32⁻⁸ ≈ 10⁻¹².
-std::optional<Window> solve_if_clearly_regular(const Factorization& factors, const NodePtr& b, const Shape& shape) {
-  constexpr const char* operation = "solve";
-  constexpr Index probes = 8;
-  constexpr double margin = 32;
-  const Type type = b->type;
-  const Index n = factors.size();
-
-  const Window both = allocate(factors.backend(), type, {n, probes + shape.cols * shape.pages});
-  const Window images = block(operation, both, 0, 0, n, probes);
-  Window x = both;
-  x.offset = n * probes;
-  x.shape = shape;
-  x.strides.page = n * shape.cols;
-  Submission draw;
-  draw.submit(Random{type, images.shape, true, draw.write(images), 0, nullptr});
-  write(operation, x, b);
-  factors.solve_in_place(both);
-
-  // The column sums of |A|, those of the probes' images, and two sums that are finite if the pivots and X are.
-  const Window sums = allocate(factors.backend(), real_type(type), {1, n + probes + 2});
-  const auto add_up = [&](Index first, Index size, const Window& window) {
-    reduce_into(block(operation, sums, 0, first, 1, size), Reduction::sum, magnitudes(window));
-  };
-  add_up(0, n, factors.matrix());
-  add_up(n, probes, images);
-  add_up(n + probes, 1, diagonal(factors.lu()));
-  add_up(n + probes + 1, 1, both);
-  Window result = evaluate(leaf(x));
-
-  const std::vector<double> values = download_real(operation, sums);
-  if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); })) return std::nullopt;
-  const double a_norm = std::ranges::max(std::span(values).first(n));
-  const double inverse_bound = margin * std::ranges::max(std::span(values).subspan(n, probes));
-  const double epsilon = sums.type == Type::float32 ? element::epsilon<float> : element::epsilon<double>;
-  if (!(a_norm * inverse_bound * epsilon < 1)) return std::nullopt;
-  factors.mark_accepted();
-  return result;
 }
 
 }  // namespace
