@@ -22,11 +22,36 @@ inline Index lu_block_width(Index m) {
   return m <= last ? m : m <= wide ? w : 2 * w;
 }
 
-/// The threads of each block that shares a panel of m rows. One block saves the exchange between blocks.
-inline int panel_threads(Index threads_needed) {
-  static const Index solo = knob("SOLO", 512), least = knob("PT", 128), blocks = knob("PB", 16);
-  if (threads_needed <= solo) return static_cast<int>(divide_up(threads_needed, 32) * 32);
-  return static_cast<int>(std::clamp<Index>(divide_up(threads_needed, blocks * 128) * 128, least, 512));
+/// How the warps that hold a panel agree on a pivot: within their one block, by each sending its best row to all blocks,
+/// or by each block sending its best.
+enum class PanelMeeting { in_block, of_warps, of_blocks };
+
+struct PanelLayout {
+  int rows;  ///< In each thread.
+  int threads;
+  unsigned blocks;
+  PanelMeeting meeting;
+};
+
+inline PanelLayout* forced_layout = nullptr;
+
+inline PanelLayout panel_layout(Type type, Index m) {
+  if (forced_layout) return *forced_layout;
+  static const Index solo = knob("SOLO", 512), one = knob("ONE", 128), least = knob("PT", 128), direct = knob("DIRECT", 0), rc = knob("RC", 2);
+  const int rows = m > 8192 ? 4 : is_complex(type) ? 2 : m <= one ? 1 : m <= solo ? 2 : rc;
+  const Index needed = divide_up(m, rows);
+  if (m <= solo) return {rows, static_cast<int>(divide_up(needed, 32) * 32), 1, PanelMeeting::in_block};
+  const Index threads = std::max(divide_up(needed, 16 * 128) * 128, least);
+  const Index blocks = divide_up(needed, threads);
+  return {rows, static_cast<int>(threads), static_cast<unsigned>(blocks),
+          blocks == 1 ? PanelMeeting::in_block : blocks * threads <= direct ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
+}
+
+/// The blocks that share a strip's rows between two panels. All strips' blocks should run at once.
+inline unsigned update_shares(Index row_tiles, Index strips) {
+  static const Index most = knob("UC", 16), all = knob("UA", 264);
+  const Index room = std::clamp<Index>(all / strips, 1, most);
+  return static_cast<unsigned>(divide_up(row_tiles, divide_up(row_tiles, room)));
 }
 
 /// From this size on, it pays to skip the zeros of L⁻¹, and to move its columns into place afterwards.

@@ -18,6 +18,14 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
+/// The same place in shared memory. Otherwise the compiler works it out anew, from a slow special register, inside loops.
+template <class T>
+__device__ __forceinline__ T* in_register(T* shared) {
+  unsigned address = shared_address(shared);
+  asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(address));
+  return static_cast<T*>(__cvta_shared_to_generic(address));
+}
+
 /// Must come before a kernel's first use of global memory, if it was launched with `launch_early`.
 __device__ __forceinline__ void wait_for_previous_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.wait;" :: : "memory"); }
 
@@ -31,6 +39,14 @@ __device__ __forceinline__ void cluster_wait() { CAYLEY_HOPPER_ASM("barrier.clus
 __device__ __forceinline__ unsigned warp_max(unsigned value) {
   CAYLEY_HOPPER_ASM("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
   return value;
+}
+
+/// A warp's C += A·B on the tensor cores, for 16×4 times 4×8. Lane 4g + t holds A(g, t) and A(g + 8, t), B(t, g), and
+/// C(g, 2t), C(g, 2t + 1), C(g + 8, 2t) and C(g + 8, 2t + 1).
+__device__ __forceinline__ void multiply_add(double& c0, double& c1, double& c2, double& c3, double a0, double a1,
+                                             double b) {
+  CAYLEY_HOPPER_ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                    : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b));
 }
 
 /// Counts, in shared memory, the bytes that the cluster's blocks have sent to this block.

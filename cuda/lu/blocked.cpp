@@ -61,7 +61,7 @@ void invert_lower(Lane& lane, const Columns& l, const Columns& y, int first, int
 /// products with a long inner dimension. The next block is updated first, and factored beside the rest of that update.
 class Factorizer {
  public:
-  /// `lists` has room for 4·n integers.
+  /// `lists` has room for 6·n integers.
   Factorizer(Lane& lane, const Factoring& matrix, int* lists) : lane_(lane), matrix_(matrix), lists_(lists) {}
 
   void run() {
@@ -99,11 +99,13 @@ class Factorizer {
 
   void factor_block(cudaStream_t stream, const Moves& block) const {
     const int end = block.first + block.width;
-    for (int first = block.first; first < end;) {
-      const Moves panel{first, std::min(panel_width(matrix_.a.type, matrix_.n - first), end - first), list(2), list(3)};
+    Moves previous{block.first, 0, list(2), list(3)};
+    for (int first = block.first, turn = 1; first < end; first += previous.width, turn ^= 1) {
+      const int width = std::min(panel_width(matrix_.a.type, matrix_.n - first), end - first);
+      const Moves panel{first, width, list(2 + 2 * turn), list(3 + 2 * turn)};
       factor_panel(stream, matrix_, panel, block);
-      update_block(stream, matrix_, panel, block);
-      first += panel.width;
+      update_block(stream, matrix_, panel, previous, block);
+      previous = panel;
     }
   }
 
@@ -127,7 +129,7 @@ class Factorizer {
 
 void factor(Lane& lane, const Getrf& call) {
   const LuFactors& factors = call.factors;
-  auto* lists = static_cast<int*>(lane.allocate(4 * factors.n * sizeof(int)));
+  auto* lists = static_cast<int*>(lane.allocate(6 * factors.n * sizeof(int)));
   for (Index page = 0; page < factors.pages; ++page) {
     const Factoring matrix{page_of(factors, factors.lu, factors.n, page), narrow(factors.n),
                            factors.pivots + page * factors.n, order_of(factors, page), call.info + page};

@@ -39,11 +39,13 @@ struct Factoring {
 /// The most columns of a panel that is m rows high.
 [[nodiscard]] int panel_width(Type type, int m);
 
-/// Factors the panel's columns, which lie in the block's, and extends the block's moves by the panel's.
+/// Factors the panel's columns without moving a row, and extends the block's moves by the panel's.
 void factor_panel(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& block);
 
-/// Brings the block's other columns up to date with a panel: swaps for all, and elimination for those on its right.
-void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& block);
+/// Applies a panel to the block's columns on its right, and the previous panel's moves, if it has a width, to those on
+/// its left. After the block's last panel, all moves are applied.
+void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& previous,
+                  const Moves& block);
 
 /// Applies the moves to `count` columns.
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count);

@@ -1,7 +1,7 @@
 // The step between two panels, in one kernel: the row swaps, U₁₂ = L₁₁⁻¹·A₁₂, and A₂₂ −= L₂₁·U₁₂.
 //
 // A cluster takes a strip of columns. Each of its blocks works out the strip's U₁₂ for itself, and updates its share of
-// the rows below.
+// the rows below. They all read the panel, whose own rows are therefore swapped one step later, with those on its left.
 #include "lu/arithmetic.cuh"
 #include "routing.hpp"
 
@@ -10,56 +10,119 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int warps = threads / warp_size;
+constexpr int warp_rows = 16;
+constexpr int block_rows = warps * warp_rows;
 
 template <class T>
-constexpr int strip_width = sizeof(T) == sizeof(Complex<double>) ? 8 : 16;
+constexpr int strip_width = element::is_complex<T> ? 8 : 16;
 
-/// Swaps the rows of a strip on the panel's left. A warp takes a column, and a lane one of the panel's rows.
+/// Swaps the rows of a strip as far as it is factored. A warp takes a column, and a lane one of the panel's rows.
 template <class T>
 __device__ void swap_strip(const Factoring& matrix, const Moves& panel, int first_col) {
+  const int end = panel.first + panel.width;
   const int row = panel.first + threadIdx.x % warp_size;
-  const bool has_row = row < panel.first + panel.width;
+  const bool has_row = row < end;
   const int from = has_row ? panel.came_from[row] : 0;
   const int to = has_row ? panel.went_to[row] : 0;
-  for (int c = threadIdx.x / warp_size; c < strip_width<T>; c += warps) {
-    T* column = entry<T>(matrix.a, 0, first_col + c);
+  for (int col = first_col + threadIdx.x / warp_size; col < min(first_col + strip_width<T>, end); col += warps) {
+    T* column = entry<T>(matrix.a, 0, col);
     const T arriving = has_row ? column[from] : T(0);
     const T leaving = has_row ? column[row] : T(0);
     __syncwarp();
     if (has_row) column[row] = arriving;
-    if (to >= panel.first + panel.width) column[to] = leaving;
+    if (to >= end) column[to] = leaving;
   }
+  __syncwarp();
 }
 
-/// One thread's row of L₂₁ and of the strip.
+/// A warp's 16 rows of L₂₁ and of the strip, as its lanes hold them for the tensor cores.
 template <class T, int Width>
-struct Row {
-  T l[Width];
-  T a[strip_width<T>];
-  int came_from;
+class Rows {
+ public:
+  static constexpr int strip = strip_width<T>;
+  /// The padding spreads the rows that a warp reads at once over the banks.
+  using NegatedU = Wide<T>[Width][strip + 4];
 
-  __device__ __forceinline__ void load(const Factoring& matrix, const Moves& panel, int row, int first_col, int cols) {
-    if (row >= matrix.n) return;
-    came_from = panel.came_from[row];
-    const T* l_row = entry<T>(matrix.a, row, panel.first);
-    const T* a_row = entry<T>(matrix.a, row, first_col);
+  __device__ __forceinline__ Rows(const Factoring& matrix, const Moves& panel, int first_col, int cols)
+      : matrix_(matrix), panel_(panel), first_col_(first_col), cols_(cols) {}
+
+  __device__ __forceinline__ void load(int first_row) {
+    first_row_ = first_row;
+    if (!exist()) return;
 #pragma unroll
-    for (int c = 0; c < strip_width<T>; ++c) a[c] = c < cols ? a_row[c * matrix.n] : T(0);
+    for (int i = 0; i < 2; ++i) {
+      const int row = min(row_of(i), matrix_.n - 1);
+      came_from_[i] = panel_.came_from[row];
 #pragma unroll
-    for (int k = 0; k < Width; ++k) l[k] = l_row[k * matrix.n];
+      for (int j = 0; j < strip / 4; ++j) a_[i][j] = at(row, first_col_ + min(col_of(j), cols_ - 1));
+    }
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+#pragma unroll
+      for (int k = 0; k < Width / 4; ++k) l_[i][k] = at(came_from_[i], panel_.first + 4 * k + threadIdx.x % 4);
+    }
   }
+
+  __device__ __forceinline__ bool exist() const { return first_row_ < matrix_.n; }
+
+  /// `displaced` holds the strip's top rows, some of which were swapped down to here.
+  __device__ __forceinline__ void update(const NegatedU& u, const T (&displaced)[Width][strip + 1]) {
+    Wide<T> c[strip / 8][4];
+    const auto sum = [&](int i, int j) -> Wide<T>& { return c[j / 2][2 * i + j % 2]; };
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      const int top = came_from_[i] - panel_.first;
+#pragma unroll
+      for (int j = 0; j < strip / 4; ++j) {
+        sum(i, j) = element::convert<Wide<T>>(top < Width ? displaced[top][col_of(j)] : a_[i][j]);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < Width / 4; ++k) {
+#pragma unroll
+      for (int j = 0; j < strip / 8; ++j) {
+        const Wide<T> b = u[4 * k + threadIdx.x % 4][8 * j + threadIdx.x % warp_size / 4];
+        add_product(c[j], element::convert<Wide<T>>(l_[0][k]), element::convert<Wide<T>>(l_[1][k]), b);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+#pragma unroll
+      for (int j = 0; j < strip / 4; ++j) {
+        if (row_of(i) < matrix_.n && col_of(j) < cols_) {
+          at(row_of(i), first_col_ + col_of(j)) = element::convert<T>(sum(i, j));
+        }
+      }
+    }
+  }
+
+ private:
+  /// Offsets of 32 bits are enough for the blocked LU's sizes, and save registers.
+  __device__ __forceinline__ T& at(unsigned row, unsigned col) const {
+    return static_cast<T*>(matrix_.a.data)[row + col * matrix_.n];
+  }
+  __device__ __forceinline__ int row_of(int i) const { return first_row_ + 8 * i + threadIdx.x % warp_size / 4; }
+  __device__ __forceinline__ static int col_of(int j) { return j / 2 * 8 + threadIdx.x % 4 * 2 + j % 2; }
+
+  const Factoring& matrix_;
+  const Moves& panel_;
+  int first_col_, cols_;
+  int first_row_;
+  T l_[2][Width / 4];
+  T a_[2][strip / 4];
+  int came_from_[2];
 };
 
 /// The panel has `Width` columns, unless it is the block's last, which has nothing on its right.
 template <class T, int Width>
 __global__ void __launch_bounds__(threads, 2)
-    update_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Moves panel, int block_first,
-                  int block_end) {
+    update_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Moves panel,
+                  const __grid_constant__ Moves previous, int block_first, int block_end) {
   constexpr int strip = strip_width<T>;
   constexpr int cols_per_warp = strip / warps;
   __shared__ T l11[Width][Width];
-  __shared__ Packed<T, strip> u[Width];
-  __shared__ Packed<T, strip> displaced[Width];
+  __shared__ typename Rows<T, Width>::NegatedU u;
+  __shared__ T displaced[Width][strip + 1];
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
 
@@ -67,7 +130,8 @@ __global__ void __launch_bounds__(threads, 2)
   const int right_strips = (block_end - below + strip - 1) / strip;
   if (blockIdx.y >= right_strips) {
     const int first_col = block_first + ((blockIdx.y - right_strips) * gridDim.x + blockIdx.x) * strip;
-    if (first_col < panel.first) swap_strip<T>(matrix, panel, first_col);
+    swap_strip<T>(matrix, previous, first_col);
+    if (right_strips == 0) swap_strip<T>(matrix, panel, first_col);
     return;
   }
   const int first_col = below + blockIdx.y * strip;
@@ -82,18 +146,19 @@ __global__ void __launch_bounds__(threads, 2)
   for (int c = 0; c < cols_per_warp; ++c) {
     const T* column = entry<T>(matrix.a, 0, first_col + min(warp_col + c, cols - 1));
     x[c] = column[pivot_row];
-    if (lane < Width) displaced[lane].at[warp_col + c] = column[top_row];
+    if (lane < Width) displaced[lane][warp_col + c] = column[top_row];
   }
 #pragma unroll
-  for (int i = threadIdx.x; i < Width * Width; i += threads) {
-    l11[i / Width][i % Width] = *entry<T>(matrix.a, panel.first + i % Width, panel.first + i / Width);
+  for (int k = 0; k < Width; k += warps) {
+    const int col = k + threadIdx.x / warp_size;
+    if (lane < Width) l11[col][lane] = *entry<T>(matrix.a, pivot_row, panel.first + col);
   }
-  int row = below + blockIdx.x * threads + threadIdx.x;
-  Row<T, Width> mine;
+  int row = below + blockIdx.x * block_rows + threadIdx.x / warp_size * warp_rows;
+  Rows<T, Width> mine(matrix, panel, first_col, cols);
   __syncthreads();
   // No block may write to the strip before all have read its pivot rows.
   hopper::cluster_arrive();
-  mine.load(matrix, panel, row, first_col, cols);
+  mine.load(row);
 
 #pragma unroll 4
   for (int k = 0; k < Width - 1; ++k) {
@@ -108,57 +173,38 @@ __global__ void __launch_bounds__(threads, 2)
 #pragma unroll
   for (int c = 0; c < cols_per_warp; ++c) {
     if (lane >= Width) continue;
-    u[lane].at[warp_col + c] = x[c];
+    u[lane][warp_col + c] = element::convert<Wide<T>>(-x[c]);
     if (blockIdx.x == 0 && warp_col + c < cols) *entry<T>(matrix.a, top_row, first_col + warp_col + c) = x[c];
   }
   __syncthreads();
 
-  while (row < matrix.n) {
-    if (mine.came_from != row) {
-#pragma unroll
-      for (int c = 0; c < strip; ++c) mine.a[c] = displaced[mine.came_from - panel.first].at[c];
-    }
-#pragma unroll
-    for (int k = 0; k < Width; ++k) {
-      const Packed<T, strip> u_row = u[k];
-#pragma unroll
-      for (int c = 0; c < strip; ++c) mine.a[c] = minus_product(mine.a[c], mine.l[k], u_row.at[c]);
-    }
-    T* a_row = entry<T>(matrix.a, row, first_col);
-#pragma unroll
-    for (int c = 0; c < strip; ++c) {
-      if (c < cols) a_row[c * matrix.n] = mine.a[c];
-    }
-    row += gridDim.x * threads;
-    mine.load(matrix, panel, row, first_col, cols);
-    asm volatile("" ::: "memory");  // Keeps U in shared memory: it is far too large for the registers.
+  while (mine.exist()) {
+    mine.update(u, displaced);
+    row += gridDim.x * block_rows;
+    mine.load(row);
+    asm volatile("" ::: "memory");  // Keeps U in shared memory: the registers are full.
   }
 }
 
-template <class T>
-constexpr int widest = sizeof(T) == sizeof(Complex<double>) ? 16 : 32;
-
 }  // namespace
 
-void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& block) {
+void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& previous,
+ const Moves& block) {
   const int below = panel.first + panel.width;
   const int block_end = block.first + block.width;
   visit_floating(matrix.a.type, [&]<class T> {
     const Index right_strips = divide_up(block_end - below, strip_width<T>);
-    const Index left_strips = divide_up(panel.first - block.first, strip_width<T>);
-    if (right_strips + left_strips == 0) return;
-    static const Index most = knob("UC", 16);
-    const auto shares =
-        static_cast<unsigned>(right_strips == 0 ? 1 : std::clamp<Index>(divide_up(matrix.n - below, threads), 1, most));
+    const Index left_strips = divide_up((right_strips == 0 ? below : panel.first) - block.first, strip_width<T>);
+    const unsigned shares = right_strips == 0 ? 1 : update_shares(divide_up(matrix.n - below, block_rows), right_strips);
     const dim3 blocks(shares, static_cast<unsigned>(right_strips + divide_up(left_strips, shares)));
-    hopper::launch_early(stream, panel.width > 16 ? update_kernel<T, widest<T>> : update_kernel<T, 16>,
-                         {blocks, threads, shares}, matrix, panel, block.first, block_end);
+    hopper::launch_early(stream, panel.width > 16 ? update_kernel<T, widest_panel<T>> : update_kernel<T, 16>,
+                         {blocks, threads, shares}, matrix, panel, previous, block.first, block_end);
   });
 }
 
 bool set_up_update_kernels() {
   const auto set_up = []<class... T> {
-    return ((hopper::allow_largest_cluster(update_kernel<T, widest<T>>, threads) &&
+    return ((hopper::allow_largest_cluster(update_kernel<T, widest_panel<T>>, threads) &&
              hopper::allow_largest_cluster(update_kernel<T, 16>, threads)) &&
             ...);
   };
