@@ -215,4 +215,21 @@ CAYLEY_TEST_ALL("a product of more than 65536 pages is right", "[blas]") {
   CHECK(same(a.page(5) * b.col(1), host(a.page(5)) * host(b.col(1))));
 }
 
+CAYLEY_TEST_ALL("factors that keep a product in range are applied where they are written", "[blas]") {
+  using T = TestType;
+  const double big = sizeof(Real<T>) == 4 ? 0x1p70 : 0x1p600;
+  for (const double scale : {big, 1 / big}) {
+    const auto g = Matrix<T>::constant({2, 2}, number<T>(scale, 0));
+    const Reference expected = Reference::constant({2, 2}, 2 * scale);
+    CHECK(same(transpose(g / scale) * g, expected));
+    CHECK(same(g * (1 / scale * g), expected));
+    CHECK(same(g * (g.col(0) / scale), expected.col(0)));
+  }
+  auto c = Matrix<T>::constant({1, 1}, number<T>(big, 0));
+  const auto one = Matrix<T>::ones({1, 1});
+  const Matrix<T> a = c;
+  CHECK(same(c = big * (a * one - c), 0));
+  CHECK(record([&] { gemm(big, a, Op::none, one, Op::none, 1 / big, c); }).calls().size() == 1);
+}
+
 }  // namespace cayley::test

@@ -25,11 +25,10 @@ TEST_CASE("mismatched shapes are refused", "[errors]") {
   CHECK_REFUSED(Mat::ones({3, 4, 2}) * Mat::ones({4, 4, 3}), ShapeError, "operator*", "3x4x2", "4x4x3");
   CHECK_REFUSED(c = a * b, ShapeError, "operator*", "3x4", "5x2");
   CHECK_REFUSED(c += a, ShapeError, "operator+", "3x3", "3x4");
-  CHECK_REFUSED(a + eye, ShapeError, "operator+", "3x4");
   CHECK_REFUSED(hadamard(a, b), ShapeError, "hadamard", "3x4", "5x2");
   CHECK_REFUSED(c.row(0) = a.row(0), ShapeError, "assignment", "1x3", "1x4");
   CHECK_REFUSED(c.row(0) = Mat::ones({1, 3, 2}), ShapeError, "assignment", "1x3", "1x3x2");
-  CHECK_REFUSED(c.row(0) = sum(a), ShapeError, "assignment", "1x3", "1x1");
+  CHECK_REFUSED(c.row(0) = sum(Mat::ones({1, 1, 2})), ShapeError, "assignment", "1x3", "1x1x2");
 
   CHECK_REFUSED(gemm(1, a, Op::none, b, Op::none, 0, c), ShapeError, "gemm", "3x4", "5x2");
   CHECK_REFUSED(gemm(1, a, Op::transpose, a, Op::none, 0, c), ShapeError, "gemm", "4x4", "3x3");

@@ -84,6 +84,9 @@ CAYLEY_TEST_REAL("functions of one real entry", "[functions]") {
   CHECK_FUNCTION(arg(a), std::atan2(0.0L, x));
   CHECK_FUNCTION(expm1(a), std::expm1(x));
   CHECK_FUNCTION(log1p(a), std::log1p(x));
+  CHECK_FUNCTION(log2(a), std::log2(x));
+  CHECK_FUNCTION(log10(a), std::log10(x));
+  CHECK_FUNCTION(isnan(a), std::isnan(x));
   CHECK_FUNCTION(asin(a), std::asin(x));
   CHECK_FUNCTION(acos(a), std::acos(x));
   CHECK_FUNCTION(atan(a), std::atan(x));
@@ -108,6 +111,8 @@ CAYLEY_TEST_REAL("functions of two real entries, on every pair of edge values", 
   CHECK_FUNCTION(1 / a, 1 / x);
   CHECK_FUNCTION(atan2(a, b), std::atan2(x, y));
   CHECK_FUNCTION(hypot(a, b), std::hypot(x, y));
+  CHECK_FUNCTION(fmin(a, b), std::fmin(x, y));
+  CHECK_FUNCTION(fmax(a, b), std::fmax(x, y));
   CHECK_FUNCTION(min(a, b), std::isunordered(x, y) ? not_a_number : std::fmin(x, y));
   CHECK_FUNCTION(max(a, b), std::isunordered(x, y) ? not_a_number : std::fmax(x, y));
   CHECK_FUNCTION(select(a, b, 7), x != 0 ? y : 7);

@@ -1,4 +1,5 @@
 // A user's own function of each entry.
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 
@@ -130,6 +131,41 @@ CAYLEY_TEST_ALL("map_on_host calls any function, in column-major order", "[map]"
   CHECK(seen == a.to_host(Layout::col_major));
   CHECK(result.device() == a.device());
   CHECK(same(result, each(host(a), transpose(host(b)), [](Complex x, Complex y) { return x.real() > 0 ? x : y; })));
+}
+
+CAYLEY_TEST_REAL("a map reads like the same function of numbers", "[map]") {
+  const auto values = upload<TestType>({{-8, 0, 0.5, 4, infinite, not_a_number}});
+  const Matrix<TestType> a = broadcast(values, {6, 6});
+  const Matrix<TestType> b = transpose(a);
+  const auto agrees = [&](const auto& function) { return same(map(function, a, b), map_on_host(function, a, b)); };
+  using std::fabs, std::fmax, std::fmin, std::isfinite, std::isinf, std::isnan;
+  CHECK(agrees([](auto x, auto y) { return fmax(x, y) - 2 * fmin(fabs(x), y); }));
+  CHECK(agrees([](auto x, auto) { return isnan(x) + 2 * isinf(x) + 4 * isfinite(x); }));
+  CHECK(agrees([](auto& x, auto& y) { return x += y; }));
+  for (const bool flag : {false, true}) {
+    CHECK(agrees([&](auto x, auto y) { return (flag && x > y) + 2 * (x || flag) + 4 * (y && flag); }));
+  }
+}
+
+TEST_CASE("the standard's min and max do not take over", "[map]") {
+  using std::max, std::min;
+  const Mat a{{1, 4}};
+  const Mat b{{3, 2}};
+  CHECK(same(min(a, b), {{1, 2}}));
+  CHECK(same(max(-a, -b), {{-1, -2}}));
+  CHECK(same(map([](auto x, auto y) { return max(x, y) - min(x, y); }, a, b), {{2, 2}}));
+  CHECK(all_nan(max(Scalar<double>(1), Scalar<double>(not_a_number))));
+}
+
+TEST_CASE("a captured Scalar brings its pages to map_vector", "[map]") {
+  const Mat a = whole<double>({3, 2}, 1);
+  const Scalar<double> s = whole<double>({1, 1, 4}, 2);
+  const auto with = [](auto x, const auto& factor) { return std::array{x, x * factor}; };
+  const Mat captured = map_vector([&](auto x) { return with(x, s); }, a);
+  CHECK(captured.shape() == Shape{2, 3, 8});
+  CHECK(same(captured, map_vector(with, a, s)));
+  const auto beside = [&](auto x) { return std::array{x, Symbol<double>(s)}; };
+  CHECK_REFUSED(map_vector(beside, Mat::ones({1, 1, 3})), ShapeError, "map_vector", "4");
 }
 
 }  // namespace cayley::test

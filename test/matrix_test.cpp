@@ -97,4 +97,14 @@ TEST_CASE("shapes and scalars print", "[matrix]") {
   CHECK(printed(sum(Mat::from_host({11, 22}, {1, 1, 2}, Layout::col_major))) == "[11 22]");
 }
 
+TEST_CASE("enumerators are extents, a braced list is values, and a temporary Rng draws", "[matrix]") {
+  enum { rows = 1, cols = 2 };
+  Mat a = Mat::zeros({rows, cols});
+  a.copy_from({3, 4}, Layout::row_major);
+  CHECK(same(a, {{3, 4}}));
+  CHECK(same(Mat::uniform({2, 3}, Rng(1)), Mat::uniform({2, 3}, 1)));
+  CHECK(same(Mat::normal({2, 3}, Rng(1)), Mat::normal({2, 3}, 1)));
+  STATIC_REQUIRE(!std::is_constructible_v<Shape, Layout, int>);
+}
+
 }  // namespace cayley::test

@@ -147,4 +147,58 @@ TEST_CASE("a graph whose matrix was released throws", "[arena][record]") {
   CHECK_THROWS_AS(step.run(), StaleExpression);
 }
 
+TEST_CASE("a full arena has room for what replaces one of its matrices", "[arena]") {
+  Mat outer{{5, 6, 7, 8}};
+  Arena first("first", 32);
+  Arena second("second", 32);
+  const auto first_scope = first.enter();
+  Mat w{{1, 2}, {3, 4}};
+  w = w * w;
+  w = reshape(w, {4, 1});
+  const auto second_scope = second.enter();
+  Mat v = outer;
+  swap(v, w);
+  std::swap(w, outer);
+  std::swap(v, w);
+  CHECK(same(w, {{7}, {15}, {10}, {22}}));
+  CHECK((first.bytes_in_use() == 32 && second.bytes_in_use() == 32));
+
+  outer = hconcat(w, w);
+  CHECK_REFUSED(std::swap(outer, w), OutOfMemory, "first", "64");
+  CHECK_REFUSED(std::swap(w, outer), OutOfMemory, "first", "64");
+  CHECK(same(outer, hconcat(w, w)));
+}
+
+TEST_CASE("a formula's memory does not grow with its terms", "[memory][fusion]") {
+  using E = Expr<double>;
+  constexpr Index n = 32;
+  const auto shifted = [](const E& e) { return hconcat(e.block(0, 1, n, n - 1), e.col(0)); };
+  const Mat a = whole<double>({n, n}, 1);
+  const Mat shift = shifted(Mat::identity(n));
+  const Mat wide = whole<double>({n, n + 200}, 2);
+  const std::vector<std::function<E(const E&, int)>> steps{
+      [&](const E& e, int) { return e + abs(a * shift); },
+      [&](const E& e, int) { return e * shift; },
+      [&](const E& e, int) { return reshape(transpose(reshape(e, {n / 2, 2 * n})), {n, n}); },
+      [&](const E& e, int) { return 0.5 * (e + shifted(e)); },
+      [&](const E& e, int k) { return e + (-wide).block(0, k, n, n); },
+  };
+  for (std::size_t step = 0; step < steps.size(); ++step) {
+    for (const int terms : {25, 200}) {
+      CAPTURE(step, terms);
+      E formula = a;
+      Mat expected = a;
+      for (int k = 0; k < terms; ++k) {
+        formula = steps[step](formula, k);
+        expected = steps[step](expected, k);
+      }
+      trim_memory();
+      const std::size_t before = memory_stats().bytes_in_use;
+      const Mat result = formula;
+      CHECK(memory_stats().peak_bytes_in_use - before < 16 * n * n * sizeof(double));
+      CHECK(close(result, expected));
+    }
+  }
+}
+
 }  // namespace cayley::test

@@ -200,4 +200,58 @@ TEST_CASE("a graph whose matrix changed shape throws, and runs nothing", "[recor
   CHECK(same(first, {{1}}));
 }
 
+TEST_CASE("a refused move leaves two independent matrices", "[record][errors]") {
+  Mat a{{1, 2}};
+  std::optional<Mat> b;
+  CHECK_REFUSED(record([&] { b.emplace(std::move(a)); }), RecordingError, "moved");
+  *b *= 2;
+  CHECK(same(*b, {{2, 4}}));
+  b = Mat::ones({3, 3});
+  CHECK(same(a, {{1, 2}}));
+
+  std::vector<Mat> list{a};
+  CHECK_REFUSED(record([&] { list.reserve(100); }), RecordingError, "moved");
+  CHECK(same(list[0], a));
+}
+
+TEST_CASE("a recorded write makes expressions stale in the body, and outside only when it runs", "[record]") {
+  Mat a{{1}};
+  Mat b{{0}};
+  const Expr<double> before = a + 1;
+  const Graph step = record([&] {
+    b = before;
+    a *= 3;
+    CHECK_THROWS_AS(b = before, StaleExpression);
+    const Expr<double> inside = a + 1;
+    b += inside;
+    a *= 2;
+    CHECK_THROWS_AS(b = inside, StaleExpression);
+  });
+  const Graph nested = record([&] {
+    step.run();
+    CHECK_THROWS_AS(b = before, StaleExpression);
+  });
+  CHECK(same(before, 2));
+  step.run();
+  CHECK_THROWS_AS(eval(before), StaleExpression);
+  CHECK(same(b, 6));
+}
+
+CAYLEY_TEST_REAL("a step compares Scalars anew on each run", "[record][scalar]") {
+  Matrix<TestType> a{{1, 2}};
+  Scalar<TestType> s;
+  Scalar<TestType> sign;
+  const Graph step = record([&] {
+    sign = select(!(s >= 0), -1, 1);
+    a = map([&](auto x) { return select(s > 0 && x > 1, 10 * x, -x); }, a);
+  });
+  s = 3;
+  step.run();
+  CHECK(same(sign * a, {{-1, 20}}));
+  s = -3;
+  step.run();
+  CHECK(same(sign * a, {{-1, 20}}));
+  CHECK(same(sign, -1));
+}
+
 }  // namespace cayley::test

@@ -74,4 +74,42 @@ TEST_CASE("a Scalar refuses to lose values", "[scalar][errors]") {
   CHECK_REFUSED(three_pages * Mat::ones({2, 2, 4}), ShapeError, "operator*", "3", "2x2x4");
 }
 
+CAYLEY_TEST_REAL("a comparison of Scalars is a bool on the host, and has a verdict for each page", "[scalar]") {
+  const Scalar<TestType> s = 2;
+  bool all = s > 1 && s <= s && 3 != s && !(s == 1);
+  all &= s < Scalar<double>(2.5);
+  CHECK(all);
+  auto verdict = s > 1;
+  verdict = verdict && s > 5;
+  CHECK_FALSE(verdict);
+  CHECK(same((s > 1) * Matrix<TestType>{{3, 4}}, {{3, 4}}));
+  CHECK((isnan(sqrt(-s)) && isinf(s / 0) && isfinite(s)));
+
+  const Scalar<TestType> pages = Matrix<TestType>::from_host({1, 2, 3}, {1, 1, 3}, Layout::col_major);
+  CHECK((pages >= s).to_host() == std::vector{false, true, true});
+  CHECK_REFUSED(static_cast<bool>(pages >= s), ShapeError, "1x1x3");
+}
+
+TEST_CASE("a Scalar changes precision, and becomes complex, without waiting", "[scalar]") {
+  const Scalar<double> exact = whole<double>({1, 1, 3}, 1);
+  Scalar<float> single = exact;
+  Scalar<Complex> z = single;
+  record([&] {
+    single += exact;
+    z = single;
+  }).run();
+  CHECK(same(z, 2 * host(exact)));
+  STATIC_REQUIRE(!std::is_constructible_v<Scalar<double>, Scalar<Complex>>);
+}
+
+CAYLEY_TEST_COMPLEX("a complex number on the host takes a Scalar", "[scalar]") {
+  const Matrix<TestType> a{{TestType(0, 2)}};
+  Complex z = 1;
+  z += trace(a);
+  z *= trace(a);
+  z -= trace(a);
+  z /= trace(a);
+  CHECK(z == Complex(0, 2));
+}
+
 }  // namespace cayley::test

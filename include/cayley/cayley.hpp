@@ -3,6 +3,7 @@
 
 #include <cayley/arena.hpp>
 #include <cayley/blas.hpp>
+#include <cayley/comparisons.hpp>
 #include <cayley/device.hpp>
 #include <cayley/errors.hpp>
 #include <cayley/expr.hpp>

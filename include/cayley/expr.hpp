@@ -29,6 +29,11 @@ class Expr : public detail::Readable<Expr<T>, T> {
   }
   [[nodiscard]] Expr row(Index i) const { return Expr(detail::block("row", node_, i, 0, 1, this->cols())); }
   [[nodiscard]] Expr col(Index j) const { return Expr(detail::block("col", node_, 0, j, this->rows(), 1)); }
+  [[nodiscard]] Expr diagonal() const { return Expr(detail::diagonal(node_)); }
+  [[nodiscard]] Expr page(Index k) const { return Expr(detail::page_range("page", node_, k, 1)); }
+  [[nodiscard]] Expr page_range(Index first, Index count) const {
+    return Expr(detail::page_range("page_range", node_, first, count));
+  }
 
  private:
   detail::NodePtr node_;

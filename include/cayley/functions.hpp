@@ -3,13 +3,20 @@
 // <cmath>. Nothing here waits.
 #pragma once
 
-#include <cayley/scalar.hpp>
+#include <cayley/comparisons.hpp>
+
+#include <limits>
 
 namespace cayley {
 
 template <Operand A>
 [[nodiscard]] auto abs(const A& a) {
   return detail::call_real("abs", detail::Function::abs, a);
+}
+
+template <RealOperand A>
+[[nodiscard]] auto fabs(const A& a) {
+  return detail::call("fabs", detail::Function::abs, a);
 }
 
 template <Operand A>
@@ -61,6 +68,16 @@ template <Operand A>
 template <Operand A>
 [[nodiscard]] auto log1p(const A& a) {
   return detail::call("log1p", detail::Function::log1p, a);
+}
+
+template <RealOperand A>
+[[nodiscard]] auto log2(const A& a) {
+  return detail::call("log2", detail::Function::log2, a);
+}
+
+template <RealOperand A>
+[[nodiscard]] auto log10(const A& a) {
+  return detail::call("log10", detail::Function::log10, a);
 }
 
 template <Operand A>
@@ -129,6 +146,23 @@ template <RealOperand A>
   return detail::call("round", detail::Function::round, a);
 }
 
+// These three give 1 or 0, and for a Scalar a Condition.
+
+template <RealOperand A>
+[[nodiscard]] auto isnan(const A& a) {
+  return detail::compare("isnan", detail::Function::not_equal, a, a);
+}
+
+template <RealOperand A>
+[[nodiscard]] auto isinf(const A& a) {
+  return detail::compare("isinf", detail::Function::equal, abs(a), std::numeric_limits<double>::infinity());
+}
+
+template <RealOperand A>
+[[nodiscard]] auto isfinite(const A& a) {
+  return detail::compare("isfinite", detail::Function::less, abs(a), std::numeric_limits<double>::infinity());
+}
+
 /// s = 1 / (1 + e⁻ᵃ), without overflow.
 template <Operand A>
 [[nodiscard]] auto sigmoid(const A& a) {
@@ -188,10 +222,36 @@ template <class A, class B>
   return detail::call("max", detail::Function::max, a, b);
 }
 
+// Without these two, std::min and std::max would be the better match after `using namespace std`.
+
+template <RealOperand A>
+[[nodiscard]] auto min(const A& a, const A& b) {
+  return detail::call("min", detail::Function::min, a, b);
+}
+
+template <RealOperand A>
+[[nodiscard]] auto max(const A& a, const A& b) {
+  return detail::call("max", detail::Function::max, a, b);
+}
+
+/// As `min`, but where one entry is NaN it gives the other.
+template <class A, class B>
+  requires detail::RealMixable<A, B>
+[[nodiscard]] auto fmin(const A& a, const B& b) {
+  return detail::call("fmin", detail::Function::fmin, a, b);
+}
+
+/// As `max`, but where one entry is NaN it gives the other.
+template <class A, class B>
+  requires detail::RealMixable<A, B>
+[[nodiscard]] auto fmax(const A& a, const B& b) {
+  return detail::call("fmax", detail::Function::fmax, a, b);
+}
+
 /// a where the condition is not zero, and b elsewhere. A NaN in the one that is not chosen has no effect.
-template <class Condition, class A, class B>
-  requires detail::Mixable<Condition, A, B>
-[[nodiscard]] auto select(const Condition& condition, const A& a, const B& b) {
+template <class C, class A, class B>
+  requires detail::Mixable<C, A, B>
+[[nodiscard]] auto select(const C& condition, const A& a, const B& b) {
   return detail::call("select", detail::Function::select, condition, a, b);
 }
 

@@ -12,7 +12,7 @@ class Recorder;
 class Recording;
 }  // namespace detail
 
-/// A recorded list of calls. It owns its temporaries, and keeps the matrices that it uses alive and in place.
+/// A recorded list of calls. It holds all its temporaries, and keeps the matrices that it uses alive and in place.
 /// Copies share it.
 class Graph {
  public:

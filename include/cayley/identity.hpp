@@ -1,4 +1,4 @@
-// `eye`: an identity that takes its size from the square matrix beside it, as in `a + 0.1 * eye`.
+// `eye`: an identity that takes its size from the matrix beside it, as in `a + 0.1 * eye`.
 #pragma once
 
 #include <cayley/operators.hpp>
@@ -36,7 +36,7 @@ template <class F>
 template <class A, class F>
 [[nodiscard]] auto sized_like(const char* operation, const A& a, const Identity<F>& scaled) {
   using T = Common<A, F>;
-  return Expr<T>(identity(operation, {a.rows(), a.cols()}, convert(node_for<T>(scaled.factor), type_of<T>)));
+  return Expr<T>(identity(operation, {a.rows(), a.cols()}, node_as<T>(scaled.factor)));
 }
 
 }  // namespace detail

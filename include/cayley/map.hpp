@@ -11,9 +11,10 @@ namespace cayley {
 
 namespace detail {
 
-/// For each vector of T formulas of shape M×N×P, a T × M × (N·P) matrix.
+/// For each vector of T formulas of shape M×N×P, a T × M × (N·P) matrix. If P is 1, the formulas may
+/// bring pages of their own.
 [[nodiscard]] std::vector<Window> evaluate_vectors(std::span<const std::vector<NodePtr>> vectors,
-                                                   std::span<const Type> types, const Shape& shape, Device device);
+                                                   std::span<const Type> types, const Shape& arguments, Device device);
 
 /// The arguments of one call of a map.
 template <class... A>
@@ -25,13 +26,12 @@ struct MapArguments {
   using As = std::conditional_t<ComplexElement<ValueOf<B>>, std::complex<Real<T>>, Real<T>>;
 
   explicit MapArguments(const char* operation, const A&... a)
-      : nodes{convert(node_for<As<A>>(a), type_of<As<A>>)...},
-        shape(common_shape(operation, nodes)),
-        device(common_device(operation, nodes)) {}
+      : nodes{node_as<As<A>>(a)...}, shape(common_shape(operation, nodes)), device(common_device(operation, nodes)) {}
 
   template <class F>
   [[nodiscard]] auto trace(F& function) const {
-    return std::apply([&](const auto&... node) { return function(Symbol<As<A>>(node)...); }, nodes);
+    auto symbols = std::apply([](const auto&... node) { return std::tuple{Symbol<As<A>>(node)...}; }, nodes);
+    return std::apply(function, symbols);
   }
 
   std::array<NodePtr, sizeof...(A)> nodes;
@@ -99,7 +99,7 @@ template <class F, detail::Argument... A>
 template <class F, detail::Argument... A>
 [[nodiscard]] auto map_on_host(F&& function, const A&... a) {
   using Arguments = detail::MapArguments<A...>;
-  using Returned = std::remove_cvref_t<std::invoke_result_t<F&, typename Arguments::template As<A>...>>;
+  using Returned = std::remove_cvref_t<std::invoke_result_t<F&, typename Arguments::template As<A>&...>>;
   using T = typename Arguments::template As<Returned>;
   const Arguments arguments("map_on_host", a...);
 
@@ -108,10 +108,10 @@ template <class F, detail::Argument... A>
         Expr<typename Arguments::template As<A>>(detail::spread("map_on_host", node, arguments.shape, arguments.device))
             .to_host(Layout::col_major)...);
   };
-  const auto inputs = std::apply(on_host, arguments.nodes);
+  auto inputs = std::apply(on_host, arguments.nodes);
   std::vector<T> values(std::get<0>(inputs).size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = detail::number_as<T>(std::apply([&](const auto&... input) { return function(input[i]...); }, inputs));
+    values[i] = detail::number_as<T>(std::apply([&](auto&... input) { return function(input[i]...); }, inputs));
   }
   return Matrix<T>(detail::from_host("map_on_host", detail::type_of<T>, arguments.shape, values.data(),
                                      {values.size(), Layout::col_major, {}}, arguments.device));

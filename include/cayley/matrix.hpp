@@ -18,7 +18,9 @@ namespace detail {
 /// Assignment gives a matrix the source's shape and device. If those stay the same, so does its address whenever a
 /// view, a graph or a pointer from `data()` refers to it. If they change, its views and graphs throw StaleExpression.
 template <Storable T>
-class Matrix : public detail::Writable<Matrix<T>, T> {
+class Matrix : public detail::Stored<Matrix<T>, T> {
+  using Base = detail::Stored<Matrix<T>, T>;
+
  public:
   /// 0×0. Touches no device.
   Matrix() noexcept : owner_(detail::type_of<T>) {}
@@ -37,7 +39,26 @@ class Matrix : public detail::Writable<Matrix<T>, T> {
   }
 
   /// Exchanges the storage, as std::vector does: views go with the entries.
-  friend void swap(Matrix& a, Matrix& b) { a.owner_.swap(b.owner_); }
+  void swap(Matrix& other) { owner_.swap(other.owner_); }
+  friend void swap(Matrix& a, Matrix& b) { a.swap(b); }
+
+  // Unless it is const, a matrix has the writing members of a View of itself.
+  using Base::block, Base::col, Base::data, Base::diagonal, Base::page, Base::page_range, Base::row;
+  [[nodiscard]] T* data() { return view().data(); }
+  [[nodiscard]] View<T> block(Index row, Index col, Index rows, Index cols) {
+    return view().block(row, col, rows, cols);
+  }
+  [[nodiscard]] View<T> row(Index i) { return view().row(i); }
+  [[nodiscard]] View<T> col(Index j) { return view().col(j); }
+  [[nodiscard]] View<T> diagonal() { return view().diagonal(); }
+  [[nodiscard]] View<T> page(Index k) { return view().page(k); }
+  [[nodiscard]] View<T> page_range(Index first, Index count) { return view().page_range(first, count); }
+  void set(Index row, Index col, const T& value, Index page = 0) { view().set(row, col, value, page); }
+  void fill(const T& value) { view().fill(value); }
+  void copy_from(std::span<const T> values, Layout layout, std::optional<Index> leading_dimension = {}) {
+    view().copy_from(values, layout, leading_dimension);
+  }
+  void copy_from(std::initializer_list<T> values, Layout layout) { view().copy_from(values, layout); }
 
   [[nodiscard]] static Matrix zeros(const Shape& shape) { return filled("zeros", shape, T(0)); }
   [[nodiscard]] static Matrix ones(const Shape& shape) { return filled("ones", shape, T(1)); }
@@ -53,6 +74,7 @@ class Matrix : public detail::Writable<Matrix<T>, T> {
   [[nodiscard]] static Matrix uniform(const Shape& shape, Rng& rng) {
     return drawn(detail::Distribution::uniform, shape, rng);
   }
+  [[nodiscard]] static Matrix uniform(const Shape& shape, Rng&& rng) { return uniform(shape, rng); }
   /// Normal, with mean 0 and a mean squared magnitude of 1. The same on every device, to rounding.
   [[nodiscard]] static Matrix normal(const Shape& shape, std::uint64_t seed) {
     return drawn(detail::Distribution::normal, shape, seed);
@@ -60,6 +82,7 @@ class Matrix : public detail::Writable<Matrix<T>, T> {
   [[nodiscard]] static Matrix normal(const Shape& shape, Rng& rng) {
     return drawn(detail::Distribution::normal, shape, rng);
   }
+  [[nodiscard]] static Matrix normal(const Shape& shape, Rng&& rng) { return normal(shape, rng); }
 
   /// A copy of `values`, laid out as for `copy_to`. Throws ShapeError if the span has the wrong length.
   [[nodiscard]] static Matrix from_host(std::span<const T> values, const Shape& shape, Layout layout,
@@ -79,6 +102,8 @@ class Matrix : public detail::Writable<Matrix<T>, T> {
   [[nodiscard]] const detail::Window& window() const noexcept { return owner_.window(); }
 
  private:
+  View<T> view() noexcept { return *this; }
+
   static Matrix filled(const char* operation, const Shape& shape, const T& value) {
     return Matrix(detail::evaluate(detail::broadcast(operation, detail::number(value), shape)));
   }
@@ -108,3 +133,11 @@ class Matrix : public detail::Writable<Matrix<T>, T> {
 };
 
 }  // namespace cayley
+
+// The general std::swap would move three times, and so could fail half-way in an arena or a recording.
+namespace std {
+template <cayley::Storable T>
+void swap(cayley::Matrix<T>& a, cayley::Matrix<T>& b) {  // NOLINT(bugprone-std-namespace-modification)
+  a.swap(b);
+}
+}  // namespace std

@@ -2,7 +2,7 @@
 // Matrices give an Expr, and throw ShapeError at once if they do not fit. Nothing here waits.
 #pragma once
 
-#include <cayley/scalar.hpp>
+#include <cayley/comparisons.hpp>
 
 namespace cayley {
 
@@ -49,10 +49,9 @@ template <class A, class B>
 }
 
 namespace detail {
-/// What `+=` and the like may change: a variable, or a view even if it is a temporary.
-template <class A>
-concept Target = Operand<std::remove_reference_t<A>> && !std::is_const_v<std::remove_reference_t<A>> &&
-                 (std::is_lvalue_reference_v<A> || std::same_as<A, View<typename A::value_type>>);
+/// What `+=` and the like may change: a variable, or a view even if it is const or a temporary.
+template <class A, class Plain = std::remove_cvref_t<A>>
+concept Target = Operand<Plain> && (std::same_as<A, Plain&> || std::same_as<Plain, View<typename Plain::value_type>>);
 }  // namespace detail
 
 template <detail::Target A, class B>

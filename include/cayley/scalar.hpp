@@ -23,6 +23,9 @@ class Scalar {
   Scalar(const T& value) : owner_(detail::number(value)) {}
   template <class N, std::enable_if_t<std::is_arithmetic_v<N> && Element<T>, int> = 0>
   Scalar(N value) : Scalar(detail::number_as<T>(value)) {}
+  /// From another precision, or from real to complex. Does not wait.
+  template <detail::ScalarFor<T> S>
+  Scalar(const S& source) : owner_(detail::node_as<T>(source)) {}
   /// From a 1×1×pages matrix, or throws ShapeError.
   template <MatrixOf<T> A>
   Scalar(const A& source) : owner_(detail::require_scalar(source.node())) {}
@@ -35,7 +38,8 @@ class Scalar {
     return *this;
   }
 
-  friend void swap(Scalar& a, Scalar& b) { a.owner_.swap(b.owner_); }
+  void swap(Scalar& other) { owner_.swap(other.owner_); }
+  friend void swap(Scalar& a, Scalar& b) { a.swap(b); }
 
   [[nodiscard]] Index pages() const noexcept { return window().shape.pages; }
   [[nodiscard]] Device device() const { return detail::device_of(window()); }
@@ -81,14 +85,34 @@ class Scalar {
   detail::Owner owner_;
 };
 
-/// Waits. Real scalars compare through their conversion, which the standard's complex operators do not consider.
-template <ComplexElement T, HostNumber N>
-[[nodiscard]] bool operator==(const Scalar<T>& a, const N& b) {
-  return a.value() == detail::number_as<T>(b);
+// These wait. The standard's complex operators are templates, so they do not consider a Scalar's conversion.
+
+template <RealElement R, ComplexElement T>
+std::complex<R>& operator+=(std::complex<R>& z, const Scalar<T>& s) {
+  return z += s.value();
 }
-template <ComplexElement T>
-[[nodiscard]] bool operator==(const Scalar<T>& a, const Scalar<T>& b) {
-  return a.value() == b.value();
+
+template <RealElement R, ComplexElement T>
+std::complex<R>& operator-=(std::complex<R>& z, const Scalar<T>& s) {
+  return z -= s.value();
+}
+
+template <RealElement R, ComplexElement T>
+std::complex<R>& operator*=(std::complex<R>& z, const Scalar<T>& s) {
+  return z *= s.value();
+}
+
+template <RealElement R, ComplexElement T>
+std::complex<R>& operator/=(std::complex<R>& z, const Scalar<T>& s) {
+  return z /= s.value();
 }
 
 }  // namespace cayley
+
+// The general std::swap would move three times, and so could fail half-way in an arena or a recording.
+namespace std {
+template <cayley::Storable T>
+void swap(cayley::Scalar<T>& a, cayley::Scalar<T>& b) {  // NOLINT(bugprone-std-namespace-modification)
+  a.swap(b);
+}
+}  // namespace std

@@ -40,61 +40,25 @@ class Symbol {
 
 namespace detail {
 template <class... A>
-concept Comparable = Mixable<A...> && has_kind<Kind::symbol, A...>;
-template <class... A>
-concept Ordered = Comparable<A...> && RealMixable<A...>;
+concept Logical = RealMixable<A...> && has_kind<Kind::symbol, A...>;
 }  // namespace detail
 
-// A comparison is a real symbol: 1 where it holds, and 0 elsewhere.
-
-template <class A, class B>
-  requires detail::Ordered<A, B>
-[[nodiscard]] auto operator<(const A& a, const B& b) {
-  return detail::call("operator<", detail::Function::less, a, b);
-}
-
-template <class A, class B>
-  requires detail::Ordered<A, B>
-[[nodiscard]] auto operator<=(const A& a, const B& b) {
-  return detail::call("operator<=", detail::Function::less_equal, a, b);
-}
-
-template <class A, class B>
-  requires detail::Ordered<A, B>
-[[nodiscard]] auto operator>(const A& a, const B& b) {
-  return b < a;
-}
-
-template <class A, class B>
-  requires detail::Ordered<A, B>
-[[nodiscard]] auto operator>=(const A& a, const B& b) {
-  return b <= a;
-}
-
-template <class A, class B>
-  requires detail::Comparable<A, B>
-[[nodiscard]] auto operator==(const A& a, const B& b) {
-  return detail::call_real("operator==", detail::Function::equal, a, b);
-}
-
-template <class A, class B>
-  requires detail::Comparable<A, B>
-[[nodiscard]] auto operator!=(const A& a, const B& b) {
-  return detail::call_real("operator!=", detail::Function::not_equal, a, b);
-}
+// Like comparisons, these give a symbol that is 1 or 0. Both operands are always evaluated.
 
 template <RealElement T>
 [[nodiscard]] Symbol<T> operator!(const Symbol<T>& a) {
   return a == 0;
 }
 
-template <RealElement T>
-[[nodiscard]] Symbol<T> operator&&(const Symbol<T>& a, const Symbol<T>& b) {
+template <class A, class B>
+  requires detail::Logical<A, B>
+[[nodiscard]] auto operator&&(const A& a, const B& b) {
   return select(a, b != 0, 0);
 }
 
-template <RealElement T>
-[[nodiscard]] Symbol<T> operator||(const Symbol<T>& a, const Symbol<T>& b) {
+template <class A, class B>
+  requires detail::Logical<A, B>
+[[nodiscard]] auto operator||(const A& a, const B& b) {
   return select(a, 1, b != 0);
 }
 

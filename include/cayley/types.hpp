@@ -12,6 +12,12 @@ namespace cayley {
 /// Every size, offset and index.
 using Index = std::int64_t;
 
+namespace detail {
+/// An integer, or an enumerator that converts to one.
+template <class N>
+concept Extent = std::integral<N> || (std::is_enum_v<N> && std::convertible_to<N, Index>);
+}  // namespace detail
+
 /// The extents of a matrix. A batch has several pages, each rows × cols.
 struct Shape {
   Index rows = 0;
@@ -19,7 +25,7 @@ struct Shape {
   Index pages = 1;
 
   constexpr Shape() = default;
-  template <std::integral Rows, std::integral Cols, std::integral Pages = Index>
+  template <detail::Extent Rows, detail::Extent Cols, detail::Extent Pages = Index>
   constexpr Shape(Rows row_count, Cols col_count, Pages page_count = 1)
       : rows(static_cast<Index>(row_count)),
         cols(static_cast<Index>(col_count)),
@@ -91,5 +97,7 @@ template <Storable T>
 class Scalar;
 template <Element T>
 class Symbol;
+template <class Factor>
+struct Identity;
 
 }  // namespace cayley

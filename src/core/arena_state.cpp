@@ -15,17 +15,18 @@ std::size_t ArenaState::bytes_in_use() const {
   return bytes_;
 }
 
-void ArenaState::require_room(std::size_t bytes) const {
+void ArenaState::require_room(std::size_t bytes, Storage* leaving) const {
   const std::scoped_lock lock(mutex_);
-  if (bytes > limit_ - bytes_) {
+  const std::size_t staying = bytes_ - (storages_.contains(leaving) ? leaving->bytes() : 0);
+  if (staying > limit_ || bytes > limit_ - staying) {
     throw OutOfMemory(fmt::format("arena \"{}\" cannot take {} more bytes: it holds {}, and its limit is {}", name_,
-                                  bytes, bytes_, limit_));
+                                  bytes, staying, limit_));
   }
 }
 
-void ArenaState::add(Storage& storage) {
+void ArenaState::add(Storage& storage, Storage* leaving) {
   const std::scoped_lock lock(mutex_);
-  require_room(storage.bytes());
+  require_room(storage.bytes(), leaving);
   storages_.insert(&storage);
   bytes_ += storage.bytes();
 }

@@ -18,9 +18,9 @@ class ArenaState {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::size_t bytes_in_use() const;
 
-  /// Throws OutOfMemory if that many more bytes would pass the limit.
-  void require_room(std::size_t bytes) const;
-  void add(Storage& storage);
+  /// Throws OutOfMemory if that many more bytes would pass the limit, once `leaving` has left.
+  void require_room(std::size_t bytes, Storage* leaving = nullptr) const;
+  void add(Storage& storage, Storage* leaving);
   void remove(Storage& storage) noexcept;
 
   [[nodiscard]] void* allocate(Backend& backend, std::size_t bytes);

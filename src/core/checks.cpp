@@ -27,6 +27,12 @@ void require_block(const char* operation, const Shape& whole, Index row, Index c
   }
 }
 
+void require_pages(const char* operation, const Shape& whole, Index first, Index count) {
+  if (first < 0 || count < 0 || count > whole.pages - first) {
+    fail(operation, "{} page(s) from page {} on are out of range for a {} matrix", count, first, whole);
+  }
+}
+
 void require_entry(const char* operation, const Shape& whole, Index row, Index col, Index page) {
   if (std::min({row, col, page}) < 0 || row >= whole.rows || col >= whole.cols || page >= whole.pages) {
     fail(operation, "entry ({}, {}) of page {} is out of range for a {} matrix", row, col, page, whole);

@@ -32,6 +32,7 @@ constexpr Shape transposed(const Shape& shape) { return {shape.cols, shape.rows,
 void require_valid(const char* operation, const Shape& shape);
 void require_square(const char* operation, const char* name, const Shape& shape);
 void require_block(const char* operation, const Shape& whole, Index row, Index col, Index rows, Index cols);
+void require_pages(const char* operation, const Shape& whole, Index first, Index count);
 void require_entry(const char* operation, const Shape& whole, Index row, Index col, Index page);
 
 /// The pages of a result, where one page pairs with many.

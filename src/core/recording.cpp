@@ -5,12 +5,16 @@
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 
+#include <utility>
+
 namespace cayley {
 namespace detail {
 namespace {
 
 thread_local Recording* current = nullptr;
 std::atomic<std::uint64_t> recordings_made = 0;
+/// Above any count of real writes, so that each recorded write has a version of its own.
+std::atomic<std::uint64_t> recorded_version = std::uint64_t{1} << 63U;
 
 }  // namespace
 
@@ -25,6 +29,10 @@ void require_not_recording(const char* operation) {
                          "and use try_inverse and try_solve");
   }
 }
+
+Pause::Pause() noexcept : paused_(std::exchange(current, nullptr)) {}
+
+Pause::~Pause() { current = paused_; }
 
 Recording::Recording() : id_(++recordings_made) {}
 
@@ -47,6 +55,13 @@ void Recording::add(Backend& backend, Call call, std::vector<Use> uses) {
   }
   steps_.push_back(std::move(step));
   uses_.push_back(std::move(uses));
+}
+
+void Recording::mark_written(const Storage& storage) { versions_[&storage] = ++recorded_version; }
+
+std::optional<std::uint64_t> Recording::version_of(const Storage& storage) const noexcept {
+  const auto found = versions_.find(&storage);
+  return found != versions_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void Recording::finish() {

@@ -21,6 +21,9 @@ class Recording {
   [[nodiscard]] const std::vector<Step>& steps() const noexcept { return steps_; }
 
   void add(Backend& backend, Call call, std::vector<Use> uses);
+  /// For a storage from outside the body, whose values and own version stay as they are until a run.
+  void mark_written(const Storage& storage);
+  [[nodiscard]] std::optional<std::uint64_t> version_of(const Storage& storage) const noexcept;
   /// For a fault that happens where nothing may throw: `finish` throws it.
   void refuse_later(const char* reason) noexcept { refusal_ = reason; }
   void finish();
@@ -41,8 +44,21 @@ class Recording {
   std::vector<Step> steps_;
   std::vector<std::vector<Use>> uses_;
   std::unordered_map<std::shared_ptr<Storage>, History> history_;
+  std::unordered_map<const Storage*, std::uint64_t> versions_;
   std::vector<Watcher> watchers_;
   std::unique_ptr<Replay> replay_;
+};
+
+/// While it exists, this thread's calls run at once.
+class Pause {
+ public:
+  Pause() noexcept;
+  Pause(const Pause&) = delete;
+  Pause& operator=(const Pause&) = delete;
+  ~Pause();
+
+ private:
+  Recording* paused_;
 };
 
 /// What this thread is recording, or null.

@@ -20,7 +20,21 @@ Storage::~Storage() {
   if (arena_) arena_->remove(*this);
 }
 
-void Storage::mark_run() noexcept {
+std::uint64_t Storage::version() const noexcept {
+  const std::uint64_t writes = version_.load(std::memory_order_relaxed);
+  const Recording* recording = current_recording();
+  return recording != nullptr ? recording->version_of(*this).value_or(writes) : writes;
+}
+
+void Storage::mark_written() {
+  if (Recording* recording = current_recording(); recording != nullptr && recording->id() != recording_) {
+    recording->mark_written(*this);
+  } else {
+    version_.fetch_add(1, std::memory_order_relaxed);
+  }
+}
+
+void Storage::mark_run() {
   mark_written();
   if (state_ == State::not_yet_run) state_ = State::live;
 }
@@ -50,9 +64,9 @@ void Storage::retire(State reason) noexcept {
   if (recording_ == 0 || recording_ != current_recording_id()) memory_ = {};
 }
 
-void Storage::join(const std::shared_ptr<ArenaState>& arena) {
+void Storage::join(const std::shared_ptr<ArenaState>& arena, Storage* leaving) {
   if (arena == arena_ || is_retired()) return;
-  if (arena) arena->add(*this);
+  if (arena) arena->add(*this, leaving);
   if (arena_) arena_->remove(*this);
   arena_ = arena;
 }

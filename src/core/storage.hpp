@@ -29,10 +29,10 @@ class Storage {
   /// The recording in which it was made, or 0.
   [[nodiscard]] std::uint64_t recording() const noexcept { return recording_; }
 
-  /// How often it was written.
-  [[nodiscard]] std::uint64_t version() const noexcept { return version_.load(std::memory_order_relaxed); }
-  void mark_written() noexcept { version_.fetch_add(1, std::memory_order_relaxed); }
-  void mark_run() noexcept;
+  /// Changes with each write. A write that is only recorded changes it just for the rest of that recording.
+  [[nodiscard]] std::uint64_t version() const noexcept;
+  void mark_written();
+  void mark_run();
 
   [[nodiscard]] bool is_retired() const noexcept { return state_ == State::resized || state_ == State::released; }
   /// Throws unless it holds values that may be used.
@@ -47,8 +47,9 @@ class Storage {
   void add_watchers(int count) noexcept { watchers_ += count; }
   void mark_exported() noexcept { exported_ = true; }
 
-  /// Moves it to that arena, or to none. Throws OutOfMemory, and changes nothing, if it does not fit.
-  void join(const std::shared_ptr<ArenaState>& arena);
+  /// Moves it to that arena, or to none. Throws OutOfMemory, and changes nothing, if it does not fit in
+  /// the place of `leaving`, which the caller is about to take out.
+  void join(const std::shared_ptr<ArenaState>& arena, Storage* leaving = nullptr);
 
  private:
   Backend& backend_;

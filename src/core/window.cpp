@@ -74,9 +74,7 @@ Window block(const char* operation, const Window& whole, Index row, Index col, I
 }
 
 Window page_range(const char* operation, const Window& whole, Index first, Index count) {
-  if (first < 0 || count < 0 || count > whole.shape.pages - first) {
-    fail(operation, "{} page(s) from page {} on are out of range for a {} matrix", count, first, whole.shape);
-  }
+  require_pages(operation, whole.shape, first, count);
   return part(whole, 0, 0, first, {whole.shape.rows, whole.shape.cols, count});
 }
 
@@ -145,6 +143,15 @@ bool may_overlap(const Window& a, const Window& b) {
 
 Watcher::Watcher(Window window) noexcept : window_(std::move(window)) {
   if (window_.storage) window_.storage->add_watchers(1);
+}
+
+Watcher::Watcher(const Watcher& other) noexcept : Watcher(other.window_) { detached_ = other.detached_; }
+
+Watcher::Watcher(Watcher&& other) noexcept : window_(empty_window(other.window_.type)), detached_(true) { swap(other); }
+
+void Watcher::swap(Watcher& other) noexcept {
+  std::swap(window_, other.window_);
+  std::swap(detached_, other.detached_);
 }
 
 Watcher::~Watcher() {

@@ -5,6 +5,8 @@
 
 namespace cayley::detail {
 
+/// 0×0, with no storage.
+[[nodiscard]] inline Window empty_window(Type type) noexcept { return {nullptr, type, 0, {}, {}}; }
 /// New, uninitialised and packed.
 [[nodiscard]] Window allocate(Backend& backend, Type type, const Shape& shape);
 

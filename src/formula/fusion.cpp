@@ -110,6 +110,13 @@ int Fusion::translate(const Node& node, const Placement& placement) {
       inner.row.offset += node.row;
       inner.col.offset += node.col;
       return value_of(*node.slots[0], inner);
+    case Node::Kind::pages:
+      if (node.shape.pages == 1) inner.page = {};
+      inner.page.offset += node.page;
+      return value_of(*node.slots[0], inner);
+    case Node::Kind::diagonal:
+      inner.col = inner.row;
+      return value_of(*node.slots[0], inner);
     case Node::Kind::broadcast:
       if (node.slots[0]->shape.rows == 1) inner.row = {};
       if (node.slots[0]->shape.cols == 1) inner.col = {};
@@ -120,7 +127,7 @@ int Fusion::translate(const Node& node, const Placement& placement) {
       return add({.position = combine(placement.row, node.row, placement.col, node.col),
                   .type = node.type,
                   .source = Source::position});
-    case Node::Kind::diagonal:
+    case Node::Kind::identity:
       return add({.position = combine(placement.row, 1, placement.col, -1),
                   .value = node.value,
                   .type = node.type,
@@ -160,8 +167,8 @@ int Fusion::load(const Window& window, const Placement& placement) {
   const Affine own = repeating_position(window);
   Input input = boxed_input(window.type, Source::memory, placement);
   input.data = address(window);
-  input.position = combine(placement.row, own.stride[0], placement.col, own.stride[1]);
-  input.position.stride[2] = own.stride[2];
+  const Affine in_page = combine(placement.row, own.stride[0], placement.col, own.stride[1]);
+  input.position = combine(in_page, 1, placement.page, own.stride[2]);
   for (int d = 0; d < dimensions; ++d) {
     if (program_.extent[d] == 1) input.position.stride[d] = 0;
   }
@@ -173,7 +180,7 @@ int Fusion::load(const Window& window, const Placement& placement) {
 }
 
 Input Fusion::boxed_input(Type type, Source source, const Placement& placement) const {
-  const auto& [row, col, low, high] = placement;
+  const auto& [row, col, page, low, high] = placement;
   return {.low = {low[0], low[1], 0},
           .high = {high[0], high[1], program_.extent[2]},
           .type = type,

@@ -31,10 +31,11 @@ class Fusion {
   void submit();
 
  private:
-  /// Which entry of a node each point (i, j) of the program asks for, and where it asks at all.
+  /// Which entry of a node each point of the program asks for, and where it asks at all.
   struct Placement {
     Affine row{0, {1, 0, 0}};
     Affine col{0, {0, 1, 0}};
+    Affine page{0, {0, 0, 1}};
     std::array<Index, 2> low{};
     std::array<Index, 2> high{};
 

@@ -2,6 +2,7 @@
 
 #include "core/checks.hpp"
 #include "core/window.hpp"
+#include "formula/partition.hpp"
 
 #include <algorithm>
 
@@ -80,10 +81,8 @@ Lowering::Outcome Lowering::try_kernel(std::span<const Assignment> assignments, 
     fuse(assignments.subspan(assignments.size() / 2), shape);
     return Outcome::done;
   }
-  for (const NodePtr& operand : assignments[0].source->operands()) {
-    if (operand->arity > 0) (void)materialize(operand);
-  }
-  return try_kernel(assignments, shape, reduction);
+  const Assignment rest{assignments[0].destination, halved(backend_, assignments[0].source, lookup)};
+  return try_kernel({&rest, 1}, shape, reduction);
 }
 
 }  // namespace cayley::detail

@@ -6,7 +6,11 @@
 namespace cayley::detail {
 namespace {
 
-bool is_sum(const Node& node) { return node.is(Function::add) || node.is(Function::subtract); }
+/// Spreading any factor but ±1 over a sum would change where the sum cancels or overflows.
+bool is_plain_sum(const Term& term) {
+  const bool is_sum = term.node().is(Function::add) || term.node().is(Function::subtract);
+  return is_sum && std::abs(term.factor.real()) == 1 && term.factor.imag() == 0;
+}
 
 /// An operand of the sum that is the term's core, with the term's factor and flags.
 Term summand(Term sum, int side) {
@@ -42,7 +46,7 @@ Lowering::Outcome Lowering::try_product(const Window& destination, const NodePtr
   };
   const Term whole = peel({&node}, Division::any);
   if (is_pending_product(whole)) return multiply(destination, whole, nullptr);
-  if (!is_sum(whole.node()) || stored(whole.node()) != nullptr) return Outcome::does_not_apply;
+  if (!is_plain_sum(whole) || stored(whole.node()) != nullptr) return Outcome::does_not_apply;
 
   // Only an outermost sum is taken apart, so the additions keep the order in which they were written.
   for (const int side : {1, 0}) {
@@ -65,11 +69,11 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
   // (A·B)ᵀ = Bᵀ·Aᵀ. The factors of both operands join the product's own.
   Term left = product;
   left.core = &product.node().slots[product.transposed ? 1 : 0];
-  left = peel(left, Division::any);
+  left = peel_operand(left, product.factor);
   Term right = product;
   right.core = &product.node().slots[product.transposed ? 0 : 1];
   right.factor = left.factor;
-  right = peel(right, Division::any);
+  right = peel_operand(right, product.factor);
   const BlasOperand a = blas_operand(left);
   const BlasOperand b = blas_operand(right);
 
@@ -108,8 +112,7 @@ Lowering::Outcome Lowering::try_sum(const Window& destination, const NodePtr& no
     return window != nullptr ? as_blas(*window, term.transposed, term.conjugated) : std::nullopt;
   };
   const Term whole = peel({&node}, Division::exact_only);
-  // Spreading a factor over a sum would change where the sum cancels or overflows.
-  const bool has_two = is_sum(whole.node()) && std::abs(whole.factor.real()) == 1 && whole.factor.imag() == 0;
+  const bool has_two = is_plain_sum(whole);
   const Term first = has_two ? peel(summand(whole, 0), Division::exact_only) : whole;
   const Term second = has_two ? peel(summand(whole, 1), Division::exact_only) : whole;
   const auto a = as_operand(first);

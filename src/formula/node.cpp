@@ -57,6 +57,7 @@ void Node::add_operand(const char* operation, NodePtr operand) {
   weight = capped_sum(weight, operand->weight);
   leaves = capped_sum(leaves, operand->leaves);
   products = capped_sum(products, operand->products);
+  barriers = capped_sum(barriers, operand->barriers);
   slots[arity++] = std::move(operand);
 }
 
@@ -65,6 +66,7 @@ std::shared_ptr<Node> make_node(const char* operation, Node::Kind kind, Type typ
   require_valid(operation, shape);
   auto node = std::make_shared<Node>(kind, type, shape);
   node->products = kind == Node::Kind::product ? 1 : 0;
+  node->barriers = node->ends_fusion() ? 1 : 0;
   for (const NodePtr& operand : operands) node->add_operand(operation, operand);
   return node;
 }
@@ -132,8 +134,7 @@ NodePtr position(Type type, const Shape& shape, Index per_row, Index per_col) {
 
 NodePtr identity(const char* operation, const Shape& shape, const NodePtr& factor) {
   require_valid(operation, shape);
-  require_square(operation, "the matrix beside eye", shape);
-  auto node = std::make_shared<Node>(Node::Kind::diagonal, factor->type, shape);
+  auto node = std::make_shared<Node>(Node::Kind::identity, factor->type, shape);
   if (factor->kind == Node::Kind::number) {
     node->value = factor->value;
     return node;

@@ -19,10 +19,12 @@ struct Node {
     leaf,         ///< `window`, as it was at `version`.
     number,       ///< `value`.
     position,     ///< i·row + j·col at entry (i, j).
-    diagonal,     ///< `value` on the diagonal, and 0 elsewhere.
+    identity,     ///< `value` on the diagonal, and 0 elsewhere.
     elementwise,  ///< `function` of the operands.
     transpose,
     block,      ///< Of the operand, from (row, col).
+    pages,      ///< Of the operand, from `page`.
+    diagonal,   ///< Of the operand, as a column.
     broadcast,  ///< Repeats the operand along its dimensions of extent 1.
     join,       ///< The first operand from (0, 0), and the second from (row, col).
     reshape,
@@ -52,10 +54,11 @@ struct Node {
   Backend* backend = nullptr;  ///< Null if nothing in it is on a device.
 
   int depth = 1;
-  /// The nodes, the leaves and the products under it and in it, counting shared ones each time, up to a cap.
-  int weight = 1;
+  /// How many of each kind are under it and in it, counting shared ones each time, up to a cap.
+  int weight = 1;  ///< All nodes.
   int leaves = 0;
   int products = 0;
+  int barriers = 0;  ///< The nodes that end fusion.
 
   std::array<NodePtr, 3> slots;
   Window window;
@@ -63,6 +66,7 @@ struct Node {
   Number value;
   Index row = 0;
   Index col = 0;
+  Index page = 0;
 };
 
 /// A node that takes operands.

@@ -15,13 +15,18 @@ namespace {
 constexpr int most_operations = 384;
 constexpr int most_matrices = 32;
 constexpr int most_numbers = 112;
+// Each product or reshape may take a temporary, which lives until its part is done.
+constexpr int most_barriers = 6;
+
+NodePtr leaf_for(const Node& node, const Window& values) { return node.uniform ? uniform_leaf(values) : leaf(values); }
 
 /// Walks the nodes, each after its operands, and rebuilds them over what has been computed so far. Whenever the nodes
 /// since the last cut would fill a part, it computes those of them that are still needed.
 class Partition {
  public:
-  Partition(Backend& backend, std::span<const Assignment> roots, const Shape& shape)
-      : backend_(backend), shape_(shape) {
+  /// Nodes for which `stored` has values count as leaves.
+  Partition(Backend& backend, std::span<const Assignment> roots, const Shape& shape, StoredValues stored = {})
+      : backend_(backend), shape_(shape), stored_(std::move(stored)) {
     for (const Assignment& root : roots) {
       order_after_operands(root.source);
       Entry& entry = entries_[root.source.get()];
@@ -31,7 +36,14 @@ class Partition {
         ++entry.uses;
       }
     }
-    for (const NodePtr* node : order_) visit(*node);
+  }
+
+  [[nodiscard]] int operations() const {
+    return static_cast<int>(std::ranges::count_if(order_, [&](const NodePtr* node) { return is_operation(**node); }));
+  }
+
+  void run(int operations_in_part) {
+    for (const NodePtr* node : order_) visit(*node, operations_in_part);
     flush_outputs();
   }
 
@@ -45,6 +57,16 @@ class Partition {
     std::vector<const Window*> destinations;
   };
 
+  [[nodiscard]] const Window* values_of(const Node& node) const {
+    return stored_ && node.arity > 0 ? stored_(node) : nullptr;
+  }
+
+  [[nodiscard]] bool is_operation(const Node& node) const { return node.arity > 0 && values_of(node) == nullptr; }
+
+  [[nodiscard]] std::span<const NodePtr> operands_of(const Node& node) const {
+    return node.operands().first(is_operation(node) ? node.arity : 0);
+  }
+
   void order_after_operands(const NodePtr& root) {
     std::vector<std::pair<const NodePtr*, bool>> stack{{&root, false}};
     std::vector<const NodePtr*> operands;
@@ -53,7 +75,7 @@ class Partition {
       stack.pop_back();
       if (is_expanded) {
         order_.push_back(node);
-        for (const NodePtr& operand : (*node)->operands()) ++entries_[operand.get()].uses;
+        for (const NodePtr& operand : operands_of(**node)) ++entries_[operand.get()].uses;
       } else if (entries_.try_emplace(node->get()).second) {
         if (entries_.size() > max_nodes) {
           fail("eval", "the formula has more than {} operations; compute a part of it first", max_nodes);
@@ -61,26 +83,33 @@ class Partition {
         stack.emplace_back(node, true);
         // The deepest operand goes first, so that few values wait for it.
         operands.clear();
-        for (const NodePtr& operand : (*node)->operands()) operands.push_back(&operand);
+        for (const NodePtr& operand : operands_of(**node)) operands.push_back(&operand);
         std::ranges::sort(operands, {}, [](const NodePtr* operand) { return (*operand)->depth; });
         for (const NodePtr* operand : operands) stack.emplace_back(operand, false);
       }
     }
   }
 
-  void visit(const NodePtr& node) {
-    const bool is_full = operations_ >= most_operations || std::ssize(windows_) >= most_matrices ||
-                         numbers_ >= most_numbers || outputs_.size() >= max_outputs;
+  void visit(const NodePtr& node, int operations_in_part) {
+    const bool computes = is_operation(*node);
+    const bool is_barrier = computes && node->ends_fusion();
+    const bool is_full = operations_ >= operations_in_part || std::ssize(windows_) >= most_matrices ||
+                         numbers_ >= most_numbers || outputs_.size() >= max_outputs ||
+                         (is_barrier && barriers_ >= most_barriers);
     Entry& entry = entries_[node.get()];
-    if (is_full && (node->arity > 0 || !entry.destinations.empty())) cut();
+    if (is_full && (computes || !entry.destinations.empty())) cut();
 
-    entry.rebuilt = node->arity == 0 ? node : rebuild(node);
-    if (node->arity > 0) {
+    if (computes) {
+      entry.rebuilt = rebuild(node);
       ++operations_;
       pending_.push_back(&entry);
+    } else {
+      const Window* values = values_of(*node);
+      entry.rebuilt = values != nullptr ? leaf_for(*node, *values) : node;
     }
+    if (is_barrier) ++barriers_;
     const auto uses = entry.uses + entry.destinations.size();
-    if (node->kind == Node::Kind::product && uses > 1) replace_by_values({&entry});
+    if (is_barrier && node->kind == Node::Kind::product && uses > 1) replace_by_values({&entry});
     for (const Window* destination : entry.destinations) outputs_.push_back({*destination, entry.rebuilt});
     if (entry.uses == 0) entry.rebuilt = nullptr;
   }
@@ -100,6 +129,7 @@ class Partition {
     copy->uniform = node->uniform;
     copy->row = node->row;
     copy->col = node->col;
+    copy->page = node->page;
     return copy;
   }
 
@@ -118,16 +148,13 @@ class Partition {
     replace_by_values(pending_);
     pending_.clear();
     windows_.clear();
-    operations_ = numbers_ = 0;
+    operations_ = numbers_ = barriers_ = 0;
     ++part_;
   }
 
   void replace_by_values(const std::vector<Entry*>& entries) {
     Lowering lowering(backend_);
-    for (Entry* entry : entries) {
-      const Window& values = lowering.materialize(entry->rebuilt);
-      entry->rebuilt = entry->rebuilt->uniform ? uniform_leaf(values) : leaf(values);
-    }
+    for (Entry* entry : entries) entry->rebuilt = leaf_for(*entry->rebuilt, lowering.materialize(entry->rebuilt));
   }
 
   void flush_outputs() {
@@ -137,6 +164,7 @@ class Partition {
 
   Backend& backend_;
   Shape shape_;
+  StoredValues stored_;
   std::unordered_map<const Node*, Entry> entries_;
   std::vector<const NodePtr*> order_;
 
@@ -144,6 +172,7 @@ class Partition {
   int part_ = 0;
   int operations_ = 0;
   int numbers_ = 0;
+  int barriers_ = 0;
   std::vector<Window> windows_;
   std::vector<Entry*> pending_;
   std::vector<Assignment> outputs_;
@@ -152,13 +181,23 @@ class Partition {
 }  // namespace
 
 NodePtr bounded(Backend& backend, const NodePtr& node) {
-  if (node->weight <= most_numbers && node->leaves <= most_matrices && node->products <= 1) return node;
+  const bool is_small = node->weight <= most_numbers && node->leaves <= most_matrices;
+  if (is_small && node->products <= 1 && node->barriers <= most_barriers) return node;
   const Assignment root{{}, node};
-  return Partition(backend, {&root, 1}, node->shape).rebuilt(node);
+  Partition partition(backend, {&root, 1}, node->shape);
+  partition.run(most_operations);
+  return partition.rebuilt(node);
+}
+
+NodePtr halved(Backend& backend, const NodePtr& node, const StoredValues& stored) {
+  const Assignment root{{}, node};
+  Partition partition(backend, {&root, 1}, node->shape, stored);
+  partition.run((partition.operations() + 1) / 2);
+  return partition.rebuilt(node);
 }
 
 void compute_together(Backend& backend, std::span<const Assignment> assignments, const Shape& shape) {
-  const Partition partition(backend, assignments, shape);
+  Partition(backend, assignments, shape).run(most_operations);
 }
 
 }  // namespace cayley::detail

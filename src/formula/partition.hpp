@@ -9,6 +9,9 @@ namespace cayley::detail {
 /// product that it uses more than once. Throws ShapeError past `max_nodes`.
 [[nodiscard]] NodePtr bounded(Backend& backend, const NodePtr& node);
 
+/// A formula with the same values and about half of the operations that are not `stored`. The rest have been computed.
+[[nodiscard]] NodePtr halved(Backend& backend, const NodePtr& node, const StoredValues& stored);
+
 /// Computes formulas of that shape into destinations that overlap no operand, in as few kernels as hold them.
 void compute_together(Backend& backend, std::span<const Assignment> assignments, const Shape& shape);
 

@@ -5,6 +5,8 @@
 #include "core/window.hpp"
 #include "formula/node.hpp"
 
+#include <algorithm>
+
 namespace cayley::detail {
 namespace {
 
@@ -54,6 +56,21 @@ NodePtr block(const char* operation, const NodePtr& node, Index row, Index col, 
   part->row = row;
   part->col = col;
   return part;
+}
+
+NodePtr page_range(const char* operation, const NodePtr& node, Index first, Index count) {
+  if (node->kind == Node::Kind::leaf) return with_window(*node, page_range(operation, node->window, first, count));
+  require_pages(operation, node->shape, first, count);
+  if (count == node->shape.pages) return node;
+  const auto part = rearranged(operation, Node::Kind::pages, node, {node->shape.rows, node->shape.cols, count});
+  part->page = first;
+  return part;
+}
+
+NodePtr diagonal(const NodePtr& node) {
+  if (node->kind == Node::Kind::leaf) return with_window(*node, diagonal(node->window));
+  const auto [rows, cols, pages] = node->shape;
+  return rearranged("diagonal", Node::Kind::diagonal, node, {std::min(rows, cols), 1, pages});
 }
 
 NodePtr broadcast(const char* operation, const NodePtr& node, const Shape& shape) {

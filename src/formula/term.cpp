@@ -9,9 +9,16 @@
 namespace cayley::detail {
 namespace {
 
+double largest_part(const Factor& factor) { return element::larger(std::abs(factor.real()), std::abs(factor.imag())); }
+
 bool is_in_range(const Factor& factor, Type type) {
-  const double size = element::larger(std::abs(factor.real()), std::abs(factor.imag()));
+  const double size = largest_part(factor);
   return real_type(type) == Type::float32 ? std::isnormal(static_cast<float>(size)) : std::isnormal(size);
+}
+
+bool is_moderate(double size, Type type) {
+  const double limit = real_type(type) == Type::float32 ? 0x1p20 : 0x1p100;
+  return size <= limit && size >= 1 / limit;
 }
 
 bool is_power_of_two(const Factor& value) {
@@ -35,9 +42,8 @@ std::optional<Term> without_number(Term term, Division division) {
   return is_in_range(term.factor, node.type) ? std::optional(term) : std::nullopt;
 }
 
-}  // namespace
-
-Term peel(Term term, Division division) {
+template <class Accepts>
+Term peel_while(Term term, Division division, const Accepts& accepts) {
   while (true) {
     const Node& node = term.node();
     if (node.kind == Node::Kind::transpose) {
@@ -46,7 +52,7 @@ Term peel(Term term, Division division) {
       term.conjugated = !term.conjugated;
     } else if (node.is(Function::negate)) {
       term.factor = Factor(0) - term.factor;
-    } else if (const auto inner = without_number(term, division)) {
+    } else if (const auto inner = without_number(term, division); inner && accepts(*inner)) {
       term = *inner;
       continue;
     } else {
@@ -54,6 +60,18 @@ Term peel(Term term, Division division) {
     }
     term.core = node.slots.data();
   }
+}
+
+}  // namespace
+
+Term peel(Term term, Division division) {
+  return peel_while(term, division, [](const Term&) { return true; });
+}
+
+Term peel_operand(Term term, const Factor& outer) {
+  return peel_while(term, Division::any, [&](const Term& inner) {
+    return is_moderate(largest_part(inner.factor) / largest_part(outer), inner.node().type);
+  });
 }
 
 std::optional<BlasOperand> as_blas(const Window& window, bool is_transposed, bool conjugated) {

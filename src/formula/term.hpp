@@ -27,6 +27,10 @@ enum class Division { exact_only, any };
 /// of range, since BLAS would then not give what the formula says.
 [[nodiscard]] Term peel(Term term, Division division);
 
+/// The same for an operand of a product, whose own factor is `outer`. BLAS multiplies the operands before it applies
+/// what was moved out of them, so only a moderate factor moves: an extreme one is there to keep the product in range.
+[[nodiscard]] Term peel_operand(Term term, const Factor& outer);
+
 /// A window as BLAS takes it, and how BLAS is to read it.
 struct BlasOperand {
   Window window;

@@ -8,8 +8,13 @@
 namespace cayley::detail {
 
 std::vector<Window> evaluate_vectors(std::span<const std::vector<NodePtr>> vectors, std::span<const Type> types,
-                                     const Shape& shape, Device device) {
+                                     const Shape& arguments, Device device) {
   Backend& backend = backend_of(device);
+  // A Scalar that the function captured may bring pages of its own.
+  Shape shape = arguments;
+  for (const std::vector<NodePtr>& vector : vectors) {
+    for (const NodePtr& value : vector) shape.pages = pair_pages("map_vector", shape, value->shape);
+  }
   const auto [rows, cols, pages] = shape;
   std::vector<Window> results;
   std::vector<Assignment> assignments;

@@ -15,8 +15,6 @@ namespace {
 constexpr const char* moved_while_recording =
     "record: a matrix from outside the body was moved or swapped, which a replay cannot repeat; assign a copy instead";
 
-Window empty_window(Type type) { return {nullptr, type, 0, {}, {}}; }
-
 [[noreturn]] void refuse_resize(const Shape& from, const Shape& to) {
   fail<RecordingError>("record",
                        "a {} matrix from outside the body was assigned a {} value, but it must keep its shape and "
@@ -37,11 +35,19 @@ Owner::Owner(const NodePtr& source) : Owner(source->type) { assign(source); }
 
 Owner::Owner(const Owner& other) : Owner(leaf(other.window_)) {}
 
-Owner::Owner(Owner&& other) noexcept : window_(other.window_), arena_(other.arena_), recording_(other.recording_) {
-  if (other.is_outside_recording()) {
-    current_recording()->refuse_later(moved_while_recording);
-  } else {
-    other.window_ = empty_window(window_.type);
+Owner::Owner(Owner&& other) noexcept
+    : window_(empty_window(other.window_.type)), arena_(other.arena_), recording_(other.recording_) {
+  if (!other.is_outside_recording()) {
+    std::swap(window_, other.window_);
+    return;
+  }
+  current_recording()->refuse_later(moved_while_recording);
+  // Either of the two may be the one that outlives the refusal, as in a std::vector that grows. Both get the values.
+  try {
+    const Pause pause;
+    window_ = evaluate(leaf(other.window_));
+    window_.storage->join(arena_);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the recording's refusal is the error to report
   }
 }
 
@@ -77,14 +83,11 @@ void Owner::assign(const NodePtr& source) {
 void Owner::swap(Owner& other) {
   if (is_outside_recording() || other.is_outside_recording()) throw RecordingError(moved_while_recording);
   // Each storage joins the arena of its new owner, and both must fit before either does.
-  const std::array moves{std::pair(window_.storage.get(), &other.arena_),
-                         std::pair(other.window_.storage.get(), &arena_)};
-  for (const auto& [storage, arena] : moves) {
-    if (storage != nullptr && *arena && arena_ != other.arena_) (*arena)->require_room(storage->bytes());
-  }
-  for (const auto& [storage, arena] : moves) {
-    if (storage != nullptr) storage->join(*arena);
-  }
+  Storage* mine = window_.storage.get();
+  Storage* theirs = other.window_.storage.get();
+  if (theirs != nullptr && arena_ && arena_ != other.arena_) arena_->require_room(theirs->bytes(), mine);
+  if (mine != nullptr) mine->join(other.arena_, theirs);
+  if (theirs != nullptr) theirs->join(arena_, mine);
   std::swap(window_, other.window_);
 }
 
@@ -106,9 +109,10 @@ void Owner::take(Window&& source) {
   }
   if (is_outside_recording() && (window_.storage || source.storage)) refuse_resize(window_.shape, source.shape);
 
-  if (source.storage) source.storage->join(arena_);
+  if (source.storage) source.storage->join(arena_, window_.storage.get());
   if (same_kind) {
     window_.storage->mark_written();
+    window_.storage->join(nullptr);
   } else if (window_.storage && !window_.storage->is_retired()) {
     window_.storage->retire(Storage::State::resized);
   }

@@ -69,8 +69,8 @@ CAYLEY_TEST_ALL("every element function compiles at run time", "[nvrtc]") {
       const auto y = imag(z) + arg(z);
       return sqrt(z) + exp(z) + expm1(z) + log(z) + log1p(z) + sin(z) + cos(z) + tan(z) + sinh(z) + cosh(z) + tanh(z) +
              sigmoid(z) + sigmoid_gradient(z) + pow(z, conj(z)) + square(-z) / abs(z) + asin(x) + acos(x) + atan(x) +
-             erf(x) + floor(x) + ceil(x) + round(x) + atan2(x, y) + hypot(x, y) + min(x, y) + max(x, y) +
-             sigmoid_cross_entropy(x, y) + select(x < y || x <= y, z == x, z != y);
+             erf(x) + floor(x) + ceil(x) + round(x) + atan2(x, y) + hypot(x, y) + min(x, y) + max(x, y) + log2(x) +
+             log10(x) + fmin(x, y) + fmax(x, y) + sigmoid_cross_entropy(x, y) + select(x < y || x <= y, z == x, z != y);
     };
     (void)eval(map(all, Matrix<TestType>::ones({3, 3})));
   });

@@ -23,7 +23,7 @@ template <Storable T>
   return number(type_of<T>, &value);
 }
 
-/// A uniform `factor` on the diagonal of a square shape, and zero elsewhere.
+/// A uniform `factor` on the main diagonal, and zero elsewhere.
 [[nodiscard]] NodePtr identity(const char* operation, const Shape& shape, const NodePtr& factor);
 
 /// The function of the operands, entry by entry, after converting them to `type`.
@@ -35,6 +35,8 @@ template <Storable T>
 [[nodiscard]] NodePtr transpose(const NodePtr& node);
 [[nodiscard]] NodePtr adjoint(const NodePtr& node);
 [[nodiscard]] NodePtr block(const char* operation, const NodePtr& node, Index row, Index col, Index rows, Index cols);
+[[nodiscard]] NodePtr page_range(const char* operation, const NodePtr& node, Index first, Index count);
+[[nodiscard]] NodePtr diagonal(const NodePtr& node);
 [[nodiscard]] NodePtr broadcast(const char* operation, const NodePtr& node, const Shape& shape);
 [[nodiscard]] NodePtr reshape(const NodePtr& node, const Shape& shape);
 /// `b` joined to that edge of `a`.

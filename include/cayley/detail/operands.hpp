@@ -21,7 +21,7 @@ concept MatrixOperand = MatrixLike<A> && Element<typename A::value_type>;
 template <class A, class T>
 concept MatrixOf = MatrixLike<A> && std::same_as<typename A::value_type, T>;
 
-/// What an element function takes: a matrix, view, expression, Scalar or Symbol.
+/// What an element function takes: a matrix, view, expression, Scalar, Condition or Symbol.
 template <class A>
 concept Operand = std::same_as<decltype(A::kind), const detail::Kind> && Element<typename A::value_type>;
 
@@ -49,6 +49,14 @@ inline constexpr bool has_kind = ((Traits<A>::kind == K) || ...);
 
 template <class A>
 concept Argument = Operand<A> || HostNumber<A>;
+
+/// Whether entries of type From convert to To without being asked. An imaginary part is never dropped.
+template <class From, class To>
+concept ConvertsTo = std::same_as<From, To> || ComplexElement<To> || (RealElement<To> && !ComplexElement<From>);
+
+/// A Scalar or Condition whose values convert to T.
+template <class A, class T>
+concept ScalarFor = (A::kind == Kind::scalar) && ConvertsTo<typename A::value_type, T>;
 
 /// Arguments that one element function can combine. A symbol stands for one entry, so it never meets a matrix.
 template <class... A>
@@ -105,22 +113,28 @@ template <class T, class A>
   }
 }
 
-/// An element function of any mix of operands, with a result of type Result.
-template <class Result, class... A>
-[[nodiscard]] auto call_as(const char* operation, Function function, const A&... a) {
+/// The operand or number, converted to T.
+template <class T, class A>
+[[nodiscard]] NodePtr node_as(const A& a) {
+  return convert(node_for<T>(a), type_of<T>);
+}
+
+/// An element function of any mix of operands.
+template <class... A>
+[[nodiscard]] NodePtr formula_of(const char* operation, Function function, const A&... a) {
   using T = Common<A...>;
-  return wrap<Mix<A...>::kind, Result>(elementwise(operation, function, type_of<T>, {node_for<T>(a)...}));
+  return elementwise(operation, function, type_of<T>, {node_for<T>(a)...});
 }
 
 template <class... A>
 [[nodiscard]] auto call(const char* operation, Function function, const A&... a) {
-  return call_as<Common<A...>>(operation, function, a...);
+  return wrap<Mix<A...>::kind, Common<A...>>(formula_of(operation, function, a...));
 }
 
 /// For functions whose result is real even where their operands are complex.
 template <class... A>
 [[nodiscard]] auto call_real(const char* operation, Function function, const A&... a) {
-  return call_as<Real<Common<A...>>>(operation, function, a...);
+  return wrap<Mix<A...>::kind, Real<Common<A...>>>(formula_of(operation, function, a...));
 }
 
 }  // namespace detail

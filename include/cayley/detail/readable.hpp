@@ -68,82 +68,38 @@ class Readable {
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 };
 
-/// Reading and read-only views, for a Derived that has `window()`.
-template <class Derived, class T>
+/// Reading and views, for a Derived that has `window()`. Part is the kind of view that a const Derived gives.
+template <class Derived, class T, class Part = ConstView<T>>
 class Stored : public Readable<Derived, T> {
+  using Pointer = std::conditional_t<std::same_as<Part, View<T>>, T*, const T*>;
+
  public:
   [[nodiscard]] Shape shape() const noexcept { return whole().shape; }
   [[nodiscard]] Device device() const { return device_of(whole()); }
   [[nodiscard]] NodePtr node() const { return leaf(whole()); }
 
   /// The storage on the device: entry (i, j) of page k is at i·row_stride + j·leading_dimension + k·page_stride.
-  [[nodiscard]] const T* data() const { return static_cast<const T*>(export_pointer(whole())); }
+  [[nodiscard]] Pointer data() const { return static_cast<Pointer>(export_pointer(whole())); }
   [[nodiscard]] Index leading_dimension() const noexcept { return whole().strides.col; }
   [[nodiscard]] Index page_stride() const noexcept { return whole().strides.page; }
   /// 1, except in a view of a diagonal.
   [[nodiscard]] Index row_stride() const noexcept { return whole().strides.row; }
 
   // Views, of every page unless they name some. They throw ShapeError if they are out of range.
-  [[nodiscard]] ConstView<T> block(Index row, Index col, Index rows, Index cols) const {
-    return ConstView<T>(detail::block("block", whole(), row, col, rows, cols));
+  [[nodiscard]] Part block(Index row, Index col, Index rows, Index cols) const {
+    return Part(detail::block("block", whole(), row, col, rows, cols));
   }
-  [[nodiscard]] ConstView<T> row(Index i) const {
-    return ConstView<T>(detail::block("row", whole(), i, 0, 1, this->cols()));
-  }
-  [[nodiscard]] ConstView<T> col(Index j) const {
-    return ConstView<T>(detail::block("col", whole(), 0, j, this->rows(), 1));
-  }
+  [[nodiscard]] Part row(Index i) const { return Part(detail::block("row", whole(), i, 0, 1, this->cols())); }
+  [[nodiscard]] Part col(Index j) const { return Part(detail::block("col", whole(), 0, j, this->rows(), 1)); }
   /// The diagonal, as a column.
-  [[nodiscard]] ConstView<T> diagonal() const { return ConstView<T>(detail::diagonal(whole())); }
-  [[nodiscard]] ConstView<T> page(Index k) const { return ConstView<T>(detail::page_range("page", whole(), k, 1)); }
-  [[nodiscard]] ConstView<T> page_range(Index first, Index count) const {
-    return ConstView<T>(detail::page_range("page_range", whole(), first, count));
-  }
-
- protected:
-  [[nodiscard]] const Window& whole() const noexcept { return static_cast<const Derived&>(*this).window(); }
-};
-
-/// Writing and writable views.
-template <class Derived, class T>
-class Writable : public Stored<Derived, T> {
-  using Base = Stored<Derived, T>;
-
- public:
-  using Base::block;
-  using Base::col;
-  using Base::data;
-  using Base::diagonal;
-  using Base::page;
-  using Base::page_range;
-  using Base::row;
-
-  [[nodiscard]] T* data() { return static_cast<T*>(export_pointer(this->whole())); }
-
-  [[nodiscard]] View<T> block(Index row, Index col, Index rows, Index cols) {
-    return writable(Base::block(row, col, rows, cols));
-  }
-  [[nodiscard]] View<T> row(Index i) { return writable(Base::row(i)); }
-  [[nodiscard]] View<T> col(Index j) { return writable(Base::col(j)); }
-  [[nodiscard]] View<T> diagonal() { return writable(Base::diagonal()); }
-  [[nodiscard]] View<T> page(Index k) { return writable(Base::page(k)); }
-  [[nodiscard]] View<T> page_range(Index first, Index count) { return writable(Base::page_range(first, count)); }
-
-  /// Writes one entry, without waiting. Throws ShapeError if it is out of range.
-  void set(Index row, Index col, const T& value, Index page = 0) {
-    write("set", entry("set", this->whole(), row, col, page), number(value));
-  }
-
-  /// Writes the value to every entry.
-  void fill(const T& value) { write("fill", this->whole(), number(value)); }
-
-  /// Overwrites the entries with `values`, laid out as for `copy_to`. The span may be reused at once.
-  void copy_from(std::span<const T> values, Layout layout, std::optional<Index> leading_dimension = {}) {
-    copy_from_host(this->whole(), values.data(), {values.size(), layout, leading_dimension});
+  [[nodiscard]] Part diagonal() const { return Part(detail::diagonal(whole())); }
+  [[nodiscard]] Part page(Index k) const { return Part(detail::page_range("page", whole(), k, 1)); }
+  [[nodiscard]] Part page_range(Index first, Index count) const {
+    return Part(detail::page_range("page_range", whole(), first, count));
   }
 
  private:
-  static View<T> writable(const ConstView<T>& part) { return View<T>(part.window()); }
+  [[nodiscard]] const Window& whole() const noexcept { return static_cast<const Derived&>(*this).window(); }
 };
 
 }  // namespace cayley::detail

@@ -76,14 +76,19 @@ void copy_to_host(const char* operation, const NodePtr& source, void* values, co
 class Watcher {
  public:
   explicit Watcher(Window window) noexcept;
-  Watcher(const Watcher& other) noexcept : Watcher(other.window_) {}
+  Watcher(const Watcher& other) noexcept;
+  /// Leaves `other` detached: 0×0, and watching nothing.
+  Watcher(Watcher&& other) noexcept;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();
 
   [[nodiscard]] const Window& window() const noexcept { return window_; }
+  [[nodiscard]] bool is_detached() const noexcept { return detached_; }
+  void swap(Watcher& other) noexcept;
 
  private:
   Window window_;
+  bool detached_ = false;
 };
 
 /// The one holder of a whole storage, with value semantics. It stays in the arena and the recording in which it

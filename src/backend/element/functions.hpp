@@ -46,6 +46,8 @@ template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::exp>, T x) { retu
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::expm1>, T x) { return expm1(x); }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::log>, T x) { return log(x); }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::log1p>, T x) { return log1p(x); }
+template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::log2>, T x) { return ::log2(x); }
+template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::log10>, T x) { return ::log10(x); }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::sin>, T x) { return sin(x); }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::cos>, T x) { return cos(x); }
 template <Floating T> CAYLEY_PORTABLE T evaluate(Tag<Function::tan>, T x) { return tan(x); }
@@ -70,6 +72,8 @@ template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::atan2>, T x, T 
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::hypot>, T x, T y) { return magnitude(Complex<T>(x, y)); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::min>, T x, T y) { return smaller(x, y); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::max>, T x, T y) { return larger(x, y); }
+template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::fmin>, T x, T y) { return x < y || is_nan(y) ? x : y; }
+template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::fmax>, T x, T y) { return x > y || is_nan(y) ? x : y; }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::less>, T x, T y) { return T(x < y); }
 template <RealNumber T> CAYLEY_PORTABLE T evaluate(Tag<Function::less_equal>, T x, T y) { return T(x <= y); }
 template <Floating T> CAYLEY_PORTABLE auto evaluate(Tag<Function::equal>, T x, T y) { return Real<T>(x == y); }
