@@ -67,7 +67,7 @@ TEMPLATE_TEST_CASE("tens of MiB transfer in either layout", "[transfer][large]",
     std::iota(memory.begin(), memory.end(), 0);
     auto outer = Matrix<T>::zeros({shape.rows + 1, shape.cols + 1, shape.pages});
     auto dense = Matrix<T>::zeros(shape);
-    for (View<T> target : {View<T>(dense), outer.block(1, 1, shape.rows, shape.cols)}) {
+    for (const View<T>& target : {View<T>(dense), outer.block(1, 1, shape.rows, shape.cols)}) {
       for (const Layout layout : all_layouts) {
         CAPTURE(shape, layout, target.leading_dimension());
         std::vector<T> reused = memory;

@@ -118,7 +118,7 @@ TEST_CASE("sorting views, or objects that hold them, loses no entries", "[view]"
   const auto ascending = [&](const auto& x, const auto& y) { return first_entry(x) < first_entry(y); };
   const std::vector<std::function<void(std::vector<View<double>>&)>> sorts{
       [&](auto& views) { std::sort(views.begin(), views.end(), ascending); },
-      [&](auto& views) { std::stable_sort(views.begin(), views.end(), ascending); },
+      [&](auto& views) { std::ranges::sort(views, ascending); },
       [&](auto& views) { std::partial_sort(views.begin(), views.end(), views.end(), ascending); },
   };
   for (const auto& sort : sorts) {

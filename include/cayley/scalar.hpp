@@ -7,7 +7,7 @@ namespace cayley {
 
 namespace detail {
 /// The node itself. Throws ShapeError unless it is 1×1×pages.
-[[nodiscard]] const NodePtr& require_scalar(const NodePtr& node);
+[[nodiscard]] NodePtr require_scalar(NodePtr node);
 void print_scalar(std::ostream& out, const Window& window);
 }  // namespace detail
 

@@ -40,7 +40,7 @@ void Storage::mark_run() {
 }
 
 void Storage::require_usable() const {
-  switch (state_) {
+  switch (state_.load()) {
     case State::live:
       return;
     case State::not_yet_run:

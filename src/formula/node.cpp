@@ -196,7 +196,7 @@ NodePtr product(const char* operation, const NodePtr& a, const NodePtr& b) {
   return make_node(operation, Node::Kind::product, a->type, shape, std::array{a, b});
 }
 
-const NodePtr& require_scalar(const NodePtr& node) {
+NodePtr require_scalar(NodePtr node) {
   if (node->shape.rows != 1 || node->shape.cols != 1)
     fail("Scalar", "the matrix is {}, but it must be 1x1", node->shape);
   return node;

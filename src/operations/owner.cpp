@@ -35,8 +35,8 @@ Owner::Owner(const NodePtr& source) : Owner(source->type) { assign(source); }
 
 Owner::Owner(const Owner& other) : Owner(leaf(other.window_)) {}
 
-Owner::Owner(Owner&& other) noexcept
-    : window_(empty_window(other.window_.type)), arena_(other.arena_), recording_(other.recording_) {
+Owner::Owner(Owner&& other) noexcept : window_(empty_window(other.window_.type)), recording_(other.recording_) {
+  arena_ = other.arena_;  // The source stays in its arena too.
   if (!other.is_outside_recording()) {
     std::swap(window_, other.window_);
     return;

@@ -45,10 +45,9 @@ struct Scaled {
   friend CAYLEY_PORTABLE Scaled operator+(Scaled a, Scaled b) {
     if (a.is_zero()) return b;
     if (b.is_zero()) return a;
-    const Index exponent = a.exponent > b.exponent ? a.exponent : b.exponent;
-    return of(times_power_of_two(a.significand, a.exponent - exponent) +
-                  times_power_of_two(b.significand, b.exponent - exponent),
-              exponent);
+    const Index top = a.exponent > b.exponent ? a.exponent : b.exponent;
+    return of(times_power_of_two(a.significand, a.exponent - top) + times_power_of_two(b.significand, b.exponent - top),
+              top);
   }
 };
 
