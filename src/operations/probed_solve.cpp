@@ -1,6 +1,6 @@
-// The singularity test asks that M = I − X·A have a spectral radius below 1/8, which follows from ‖Mᵏ‖₂ < 8⁻ᵏ for any k.
-// Solving with A·G applies M to the columns of G. If eight of them have normal entries, ‖Mᵏ·G‖ is below δ·‖Mᵏ‖₂ with a
-// probability of at most δ⁸/384. A singular matrix has ‖Mᵏ‖₂ ≥ 1, so it passes with a probability below 10⁻¹².
+// The singularity test asks that M = I − X·A have a spectral radius below 1/8, which follows from ‖Mᵏ‖₂ < 8⁻ᵏ for any
+// k. Solving with A·G applies M to the columns of G. If eight of them have normal entries, ‖Mᵏ·G‖ is below δ·‖Mᵏ‖₂ with
+// a probability of at most δ⁸/384. A singular matrix has ‖Mᵏ‖₂ ≥ 1, so it passes with a probability below 10⁻¹².
 #include "operations/probed_solve.hpp"
 
 #include "backend/types.hpp"
@@ -51,7 +51,8 @@ std::optional<Window> solve_if_clearly_regular(const Factorization& factors, con
   reduce_into(columns(sizes, 1, 1), Reduction::norm, leaf(solved));
   Window result = evaluate(leaf(x));
 
-  const double far_from_overflow = 0x1p-30 * (sizes.type == Type::float32 ? element::huge<float> : element::huge<double>);
+  const double far_from_overflow =
+      0x1p-30 * (sizes.type == Type::float32 ? element::huge<float> : element::huge<double>);
   double limit = first_limit;
   for (int step = 1;; ++step, limit /= 8) {
     const std::vector<double> values = download_real(operation, sizes);
