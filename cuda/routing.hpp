@@ -18,12 +18,12 @@ constexpr bool prefers_blocked_lu(const LuFactors& factors) {
 
 /// How many of the m columns that are left the blocked LU factors before it updates the others through cuBLAS.
 inline Index lu_block_width(Index m) {
-  static const Index last = knob("LAST", 1280), wide = knob("WIDE", 8192), w = knob("BW", 256);
+  static const Index last = knob("LAST", 1024), wide = knob("WIDE", 8192), w = knob("BW", 256);
   return m <= last ? m : m <= wide ? w : 2 * w;
 }
 
-/// How the warps that hold a panel agree on a pivot: within their one block, by each sending its best row to all blocks,
-/// or by each block sending its best.
+/// How the warps that hold a panel agree on a pivot: within their one block, by each sending its best row to all
+/// blocks, or by each block sending its best.
 enum class PanelMeeting { in_block, of_warps, of_blocks };
 
 struct PanelLayout {
@@ -33,18 +33,21 @@ struct PanelLayout {
   PanelMeeting meeting;
 };
 
-inline PanelLayout* forced_layout = nullptr;
-
-inline PanelLayout panel_layout(Type type, Index m) {
-  if (forced_layout) return *forced_layout;
-  static const Index solo = knob("SOLO", 512), one = knob("ONE", 128), least = knob("PT", 128), direct = knob("DIRECT", 0), rc = knob("RC", 2);
-  const int rows = m > 8192 ? 4 : is_complex(type) ? 2 : m <= one ? 1 : m <= solo ? 2 : rc;
+/// A panel of m rows is fastest with one warp on each of a multiprocessor's four schedulers, and in few blocks.
+inline PanelLayout panel_layout(Index m) {
+  static const Index solo = knob("SOLO", 384), direct = knob("DIRECT", 1536);
+  const int rows = m <= 128 ? 1 : m <= 8192 ? 2 : 4;
   const Index needed = divide_up(m, rows);
   if (m <= solo) return {rows, static_cast<int>(divide_up(needed, 32) * 32), 1, PanelMeeting::in_block};
-  const Index threads = std::max(divide_up(needed, 16 * 128) * 128, least);
-  const Index blocks = divide_up(needed, threads);
-  return {rows, static_cast<int>(threads), static_cast<unsigned>(blocks),
-          blocks == 1 ? PanelMeeting::in_block : blocks * threads <= direct ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
+  const int threads = m <= 4096 ? 128 : 256;
+  return {rows, threads, static_cast<unsigned>(divide_up(needed, threads)),
+          m <= direct ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
+}
+
+/// The columns that each block of a substitution takes. Narrow blocks finish sooner, as long as they all run at once.
+inline int substitution_columns(Type type, Index count, Index multiprocessors) {
+  static const Index per = knob("SUBW", 8);
+  return count <= per * multiprocessors ? 8 : count <= 2 * per * multiprocessors || is_complex(type) ? 16 : 32;
 }
 
 /// The blocks that share a strip's rows between two panels. All strips' blocks should run at once.

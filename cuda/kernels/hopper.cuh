@@ -18,7 +18,8 @@ __device__ __forceinline__ unsigned shared_address(const void* pointer) {
   return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
 }
 
-/// The same place in shared memory. Otherwise the compiler works it out anew, from a slow special register, inside loops.
+/// The same place in shared memory. Otherwise the compiler works it out anew, from a slow special register, inside
+/// loops.
 template <class T>
 __device__ __forceinline__ T* in_register(T* shared) {
   unsigned address = shared_address(shared);
@@ -26,11 +27,15 @@ __device__ __forceinline__ T* in_register(T* shared) {
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
 
-/// Must come before a kernel's first use of global memory, if it was launched with `launch_early`.
+/// Must come before a kernel's first use of what the previous one writes, if it was launched with `launch_early`.
 __device__ __forceinline__ void wait_for_previous_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.wait;" :: : "memory"); }
 
 /// Lets the next kernel's blocks take their places, so that they start as soon as this kernel ends.
 __device__ __forceinline__ void release_next_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.launch_dependents;"); }
+
+__device__ __forceinline__ void prefetch([[maybe_unused]] const void* global) {
+  CAYLEY_HOPPER_ASM("prefetch.global.L2 [%0];" ::"l"(global));
+}
 
 // A barrier of the whole cluster, in two halves.
 __device__ __forceinline__ void cluster_arrive() { CAYLEY_HOPPER_ASM("barrier.cluster.arrive;" :: : "memory"); }
@@ -45,8 +50,9 @@ __device__ __forceinline__ unsigned warp_max(unsigned value) {
 /// C(g, 2t), C(g, 2t + 1), C(g + 8, 2t) and C(g + 8, 2t + 1).
 __device__ __forceinline__ void multiply_add(double& c0, double& c1, double& c2, double& c3, double a0, double a1,
                                              double b) {
-  CAYLEY_HOPPER_ASM("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                    : "+d"(c0), "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b));
+  CAYLEY_HOPPER_ASM(
+      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};" : "+d"(c0),
+      "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b));
 }
 
 /// Counts, in shared memory, the bytes that the cluster's blocks have sent to this block.

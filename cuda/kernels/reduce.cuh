@@ -62,11 +62,18 @@ __device__ __forceinline__ State fold_items(State state, const Array<T, K>& valu
     // The items are in the order of their ranks, so only the winner's need be worked out.
     T best = values.at[0];
     int winner = 0;
+    const auto search = [&](auto has) {
 #pragma unroll
-    for (int k = 1; k < K; ++k) {
-      const bool wins = items.has(k) & Reducer::beats(values.at[k], best);
-      best = wins ? values.at[k] : best;
-      winner = wins ? k : winner;
+      for (int k = 1; k < K; ++k) {
+        const bool wins = has(k) & Reducer::beats(values.at[k], best);
+        best = wins ? values.at[k] : best;
+        winner = wins ? k : winner;
+      }
+    };
+    if (items.has(K - 1)) {
+      search([](int) { return true; });
+    } else {
+      search([&](int k) { return items.has(k); });
     }
     if (items.has(0)) state = Reducer::add(state, best, rank.at(items.first) + winner * items.stride(rank));
   } else if (items.has(K - 1)) {

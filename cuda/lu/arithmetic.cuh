@@ -12,6 +12,8 @@ using element::Complex;
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = ~0U;
 
+__device__ __forceinline__ int lane() { return threadIdx.x % warp_size; }
+
 template <class T>
 __device__ __forceinline__ T* entry(const Columns& matrix, int row, Index col) {
   return static_cast<T*>(matrix.data) + row + col * matrix.leading_dimension;
@@ -39,23 +41,6 @@ __device__ __forceinline__ T from_lane(T value, int lane) {
 template <class T>
 inline constexpr int widest_panel = sizeof(T) == sizeof(Complex<double>) ? 16 : 32;
 
-/// The tensor cores multiply without any loss only in double, so floats are widened for them.
-template <class T>
-using Wide = element::WithParts<T, double>;
-
-/// A warp's C += A·B, in the layout of `hopper::multiply_add`.
-template <class W>
-__device__ __forceinline__ void add_product(W (&c)[4], W a0, W a1, W b) {
-  if constexpr (element::is_complex<W>) {
-    hopper::multiply_add(c[0].re, c[1].re, c[2].re, c[3].re, a0.re, a1.re, b.re);
-    hopper::multiply_add(c[0].im, c[1].im, c[2].im, c[3].im, a0.re, a1.re, b.im);
-    hopper::multiply_add(c[0].re, c[1].re, c[2].re, c[3].re, a0.im, a1.im, -b.im);
-    hopper::multiply_add(c[0].im, c[1].im, c[2].im, c[3].im, a0.im, a1.im, b.re);
-  } else {
-    hopper::multiply_add(c[0], c[1], c[2], c[3], a0, a1, b);
-  }
-}
-
 /// N entries that move to and from shared memory 16 bytes at a time.
 template <class T, int N>
 struct alignas(sizeof(T) * N >= 16 ? 16 : sizeof(T) * N) Packed {
@@ -63,7 +48,7 @@ struct alignas(sizeof(T) * N >= 16 ? 16 : sizeof(T) * N) Packed {
 };
 
 // Each file's part of `set_up_kernels`.
-bool set_up_update_kernels();
-void set_up_permutation_kernels();
+bool set_up_update_kernels(Type type);
+void set_up_permutation_kernels(Type type);
 
 }  // namespace cayley::detail::cuda::lu

@@ -13,6 +13,9 @@ int* order_of(const LuFactors& factors, Index page) { return factors.pivots + (f
 
 /// C −= A·B, where C is m×n.
 void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, const Columns& b, const Columns& c) {
+  if (n <= most_thin_columns && k <= largest_substitution) {
+    return subtract_thin_product(lane.stream(), narrow(m), narrow(n), narrow(k), a, b, c);
+  }
   const auto blas = [](const Columns& matrix) {
     return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
   };
@@ -22,10 +25,12 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
 /// Where a triangle is halved: at a whole number of substitutions.
 int split(int size) { return static_cast<int>(divide_up(size, largest_substitution) / 2) * largest_substitution; }
 
-/// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to products.
+/// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to large products. A few columns go a substitution at a time.
 void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
   if (size <= largest_substitution) return substitute(lane, triangle, t, size, b, count);
-  const int top = split(size);
+  const int thin_top = triangle == Triangle::unit_lower ? largest_substitution
+                                                        : (size - 1) / largest_substitution * largest_substitution;
+  const int top = count <= most_thin_columns ? thin_top : split(size);
   const int bottom = size - top;
   if (triangle == Triangle::unit_lower) {
     solve_triangle(lane, triangle, t, top, b, count);
@@ -57,44 +62,44 @@ void invert_lower(Lane& lane, const Columns& l, const Columns& y, int first, int
   invert_lower(lane, l, y, middle, end - middle);
 }
 
+Blocks cut_into_blocks(int n) {
+  Blocks blocks;
+  for (int end = 0; end < n; blocks.end[blocks.count++] = end) end += narrow(lu_block_width(n - end));
+  return blocks;
+}
+
 /// Right-looking LU on two levels. A block of columns is factored panel by panel, and then updates the rest through
 /// products with a long inner dimension. The next block is updated first, and factored beside the rest of that update.
+/// The columns on a block's left are not needed again, so their rows move once, at the end.
 class Factorizer {
  public:
-  /// `lists` has room for 6·n integers.
-  Factorizer(Lane& lane, const Factoring& matrix, int* lists) : lane_(lane), matrix_(matrix), lists_(lists) {}
+  static constexpr int list_count = 6;
+
+  /// `lists` has room for `list_count` lists of n integers.
+  Factorizer(Lane& lane, const Factoring& matrix, const Blocks& blocks, int* lists)
+      : lane_(lane), matrix_(matrix), blocks_(blocks), lists_(lists) {}
 
   void run() {
-    static const bool ahead = knob("AHEAD", 1);
-    const int n = matrix_.n;
-    Moves block = block_at(0);
-    factor_block(lane_.stream(), block);
-    while (block.first + block.width < n) {
-      const Moves next = block_at(block.first + block.width);
-      const int rest = next.first + next.width;
-      if (!ahead) {
-        update_columns(block, next.first, n - next.first);
-        move_rows(lane_.stream(), block, matrix_.a, block.first);
-        factor_block(lane_.stream(), next);
-        block = next;
-        continue;
-      }
+    factor_block(lane_.stream(), block_at(0));
+    for (int index = 1; index < blocks_.count; ++index) {
+      const Moves block = block_at(index - 1);
+      const Moves next = block_at(index);
       update_columns(block, next.first, next.width);
       lane_.order(lane_.stream(), lane_.urgent_stream());
-      update_columns(block, rest, n - rest);
-      move_rows(lane_.stream(), block, matrix_.a, block.first);
+      update_columns(block, blocks_.end[index], matrix_.n - blocks_.end[index]);
       factor_block(lane_.urgent_stream(), next);
       lane_.order(lane_.urgent_stream(), lane_.stream());
-      block = next;
     }
-    move_rows(lane_.stream(), block, matrix_.a, block.first);
+    settle_rows(lane_.stream(), matrix_, blocks_);
   }
 
  private:
   [[nodiscard]] int* list(Index which) const { return lists_ + which * matrix_.n; }
 
-  [[nodiscard]] Moves block_at(int first) const {
-    return {first, static_cast<int>(lu_block_width(matrix_.n - first)), list(0), list(1)};
+  /// Blocks share two lists: one that is being factored writes only past the rows that its predecessor still reads.
+  [[nodiscard]] Moves block_at(int index) const {
+    const int first = index == 0 ? 0 : blocks_.end[index - 1];
+    return {first, blocks_.end[index] - first, list(0), list(1), blocks_.place_of + Index{index} * matrix_.n};
   }
 
   void factor_block(cudaStream_t stream, const Moves& block) const {
@@ -122,6 +127,7 @@ class Factorizer {
 
   Lane& lane_;
   Factoring matrix_;
+  const Blocks& blocks_;
   int* lists_;
 };
 
@@ -129,11 +135,13 @@ class Factorizer {
 
 void factor(Lane& lane, const Getrf& call) {
   const LuFactors& factors = call.factors;
-  auto* lists = static_cast<int*>(lane.allocate(6 * factors.n * sizeof(int)));
+  Blocks blocks = cut_into_blocks(narrow(factors.n));
+  auto* lists = static_cast<int*>(lane.allocate((Factorizer::list_count + blocks.count) * factors.n * sizeof(int)));
+  blocks.place_of = lists + Factorizer::list_count * factors.n;
   for (Index page = 0; page < factors.pages; ++page) {
     const Factoring matrix{page_of(factors, factors.lu, factors.n, page), narrow(factors.n),
                            factors.pivots + page * factors.n, order_of(factors, page), call.info + page};
-    Factorizer(lane, matrix, lists).run();
+    Factorizer(lane, matrix, blocks, lists).run();
   }
 }
 

@@ -49,7 +49,6 @@ class Election {
   __device__ __forceinline__ Winner<T, Width> winner(unsigned step) {
     const unsigned warp = threadIdx.x / warp_size;
     const unsigned warps = blockDim.x / warp_size;
-    const unsigned lane = threadIdx.x % warp_size;
     const Offer<T, Width>* offer = &offer_of_warp(step);
     constexpr bool each_warp = Meeting == PanelMeeting::of_warps;
     if constexpr (each_warp) {
@@ -64,10 +63,10 @@ class Election {
     constexpr int pieces = sizeof(Offer<T, Live>) / sizeof(uint4);
     const unsigned offers = each_warp ? gridDim.x * warps : gridDim.x;
     hopper::Mailbox& mailbox = mailbox_[step % 2];
-    if (lane < pieces) {
-      const uint4 piece = reinterpret_cast<const uint4*>(offer)[lane];
+    if (lane() < pieces) {
+      const uint4 piece = reinterpret_cast<const uint4*>(offer)[lane()];
       const unsigned sender = each_warp ? blockIdx.x * warps + warp : blockIdx.x;
-      const uint4* place = reinterpret_cast<const uint4*>(&received_[step % 2][sender]) + lane;
+      const uint4* place = reinterpret_cast<const uint4*>(&received_[step % 2][sender]) + lane();
 #pragma unroll 1
       for (unsigned block = each_warp ? 0 : warp; block < gridDim.x; block += each_warp ? 1 : warps) {
         mailbox.send(block, place, piece);
@@ -82,18 +81,17 @@ class Election {
   template <int Col>
   __device__ __forceinline__ static Winner<T, Width> best_of(const Offer<T, Width>* offers, unsigned count) {
     const auto read = [&](unsigned i) { return Winner<T, Width>{offers, i, offers[i].head, offers[i].row.at[Col]}; };
-    const unsigned lane = threadIdx.x % warp_size;
-    const unsigned upper = lane < count ? offers[lane].head.key : 0;
+    const unsigned upper = lane() < count ? offers[lane()].head.key : 0;
     const Leader leader(upper);
     // In a block whose rows are all used, any lane may lead.
-    Winner<T, Width> winner = read(Meeting == PanelMeeting::of_blocks ? min(leader.lane, count - 1) : leader.lane);
-    if (leader.is_tied) winner = read(break_tie(upper != 0 ? key_of(offers[lane].row.at[Col]) : Key{0, 0}));
+    Winner<T, Width> winner = read(Meeting == PanelMeeting::of_blocks ? min(leader.which, count - 1) : leader.which);
+    if (leader.is_tied) winner = read(break_tie(upper != 0 ? key_of(offers[lane()].row.at[Col]) : Key{0, 0}));
     winner.offers = offers;
     return winner;
   }
 
   // Two of each, so that a column's offers can be written while the last one's are still being read.
-  Offer<T, Width> of_warps_[2][16];
+  Offer<T, Width> of_warps_[2][8];
   Offer<T, Width> received_[2][Meeting == PanelMeeting::in_block ? 1 : warp_size];
   hopper::Mailbox mailbox_[2];
 };

@@ -17,11 +17,12 @@ struct Columns {
 };
 
 /// Where the rows went while some columns were factored, which `width` rows from `first` on are the pivots of.
-/// Both lists are indexed by row. They let all of those columns' swaps be applied to another column at once.
+/// The lists are indexed by row. They let all of those columns' swaps be applied to another column at once.
 struct Moves {
   int first, width;
-  int* came_from;  ///< For each row from `first` on.
-  int* went_to;    ///< For the `width` rows from `first` on.
+  int* came_from;           ///< For each row from `first` on.
+  int* went_to;             ///< For the `width` rows from `first` on.
+  int* place_of = nullptr;  ///< Only for a block: where each row of A is after it, unless it was a pivot before.
 };
 
 /// An n×n matrix that is being factored.
@@ -50,6 +51,17 @@ void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& pan
 /// Applies the moves to `count` columns.
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count);
 
+/// The columns at which the blocks end. Each block has a list `place_of`, and these lie end to end.
+struct Blocks {
+  static constexpr int most = 64;
+  int count = 0;
+  int end[most] = {};
+  int* place_of = nullptr;
+};
+
+/// Brings the rows of L below each block, but the last, from their places after that block to their final ones.
+void settle_rows(cudaStream_t stream, const Factoring& matrix, const Blocks& blocks);
+
 /// Row i of each of `count` columns becomes what row `order[i]` was.
 void gather_rows(cudaStream_t stream, const int* order, int n, const Columns& columns, Index count);
 
@@ -61,8 +73,15 @@ void scatter_unit_lower(cudaStream_t stream, const int* order, int n, const Colu
 
 enum class Triangle { unit_lower, upper };
 inline constexpr int largest_substitution = 256;
+inline constexpr int most_thin_columns = 16;
+
+// These two read the factors early, so the kernel before them must not write those.
 
 /// B = T⁻¹·B, by substitution, for a triangle of at most `largest_substitution` rows.
 void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count);
+
+/// C −= A·B, where C is m×n, for n up to `most_thin_columns` and k up to `largest_substitution`.
+void subtract_thin_product(cudaStream_t stream, int m, int n, int k, const Columns& a, const Columns& b,
+                           const Columns& c);
 
 }  // namespace cayley::detail::cuda::lu

@@ -8,11 +8,10 @@
 namespace cayley::detail::cuda::lu {
 namespace {
 
-/// A thread has registers for 512 bytes of the panel, in a block of 256 threads.
+/// In a block of this size, a thread has registers for 512 bytes of the panel.
+constexpr int most_threads = 256;
 template <class T, int Rows>
 constexpr int width_for = std::min<int>(widest_panel<T>, 512 / (Rows * sizeof(T)));
-template <class T, int Rows>
-constexpr int most_threads = width_for<T, Rows> * Rows * sizeof(T) > 256 ? 256 : 512;
 
 template <class T, int Rows, PanelMeeting Meeting>
 class Panel {
@@ -83,7 +82,7 @@ class Panel {
     }
     const Leader leader(key.upper);
     const T reciprocal = rough_reciprocal(candidate);
-    if ((leader.is_tied ? break_tie(key) : leader.lane) != threadIdx.x % warp_size) return;
+    if ((leader.is_tied ? break_tie(key) : leader.which) != lane()) return;
     Offer<T, width>& offer = election_.offer_of_warp(step);
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
@@ -122,7 +121,8 @@ class Panel {
 #pragma unroll
       for (int k = first == 0 ? Col + 1 : first; k < first + together; ++k) {
 #pragma unroll
-        for (int r = 0; r < Rows; ++r) values_[r][k - shift] = minus_product(values_[r][k], above.at[k - first], factor[r]);
+        for (int r = 0; r < Rows; ++r)
+          values_[r][k - shift] = minus_product(values_[r][k], above.at[k - first], factor[r]);
       }
     }
   }
@@ -143,7 +143,7 @@ __device__ __forceinline__ void note_move(const Moves& moves, int from, int to) 
 }
 
 template <class T, int Rows, PanelMeeting Meeting>
-__global__ void __launch_bounds__(most_threads<T, Rows>, 1)
+__global__ void __launch_bounds__(most_threads, 1)
     panel_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Moves moves,
                  const __grid_constant__ Moves block) {
   __shared__ Election<T, width_for<T, Rows>, Meeting> shared;
@@ -168,6 +168,7 @@ __global__ void __launch_bounds__(most_threads<T, Rows>, 1)
   for (int r = 0; r < Rows; ++r) {
     if (panel.home(r) >= matrix.n) continue;
     matrix.order[panel.position(r)] = row_of_a[r];
+    block.place_of[row_of_a[r]] = panel.position(r);
     note_move(moves, panel.home(r), panel.position(r));
     note_move(block, row_in_block[r], panel.position(r));
   }
@@ -175,51 +176,45 @@ __global__ void __launch_bounds__(most_threads<T, Rows>, 1)
   if (panel.home(0) == moves.first && earlier_zero_pivot == 0) *matrix.info = panel.first_zero_pivot();
 }
 
-template <class T, int Rows>
-auto kernel_for(PanelMeeting meeting) {
-  return meeting == PanelMeeting::in_block   ? panel_kernel<T, Rows, PanelMeeting::in_block>
-         : meeting == PanelMeeting::of_warps ? panel_kernel<T, Rows, PanelMeeting::of_warps>
-                                             : panel_kernel<T, Rows, PanelMeeting::of_blocks>;
-}
+struct PanelKernel {
+  void (*function)(Factoring, Moves, Moves);
+  int width;
+};
 
-template <class Visit>
-auto visit_rows(Type type, int rows, const Visit& visit) {
+template <class T, int Rows, PanelMeeting Meeting>
+constexpr PanelKernel instance{panel_kernel<T, Rows, Meeting>, width_for<T, Rows>};
+
+PanelKernel kernel_for(Type type, const PanelLayout& layout) {
   return visit_floating(type, [&]<class T> {
-    if constexpr (!element::is_complex<T>) {
-      if (rows == 1) return visit.template operator()<T, 1>();
+    using enum PanelMeeting;
+    if (layout.meeting == in_block) return layout.rows == 1 ? instance<T, 1, in_block> : instance<T, 2, in_block>;
+    if (layout.meeting == of_warps) return instance<T, 2, of_warps>;
+    if constexpr (sizeof(T) < sizeof(Complex<double>)) {
+      if (layout.rows == 4) return instance<T, 4, of_blocks>;
     }
-    if constexpr (sizeof(T) <= 8) {
-      if (rows == 4) return visit.template operator()<T, 4>();
-    }
-    return visit.template operator()<T, 2>();
+    return instance<T, 2, of_blocks>;
   });
 }
 
 }  // namespace
 
-int panel_width(Type type, int m) {
-  return visit_rows(type, panel_layout(type, m).rows, []<class T, int Rows> { return width_for<T, Rows>; });
-}
+int panel_width(Type type, int m) { return kernel_for(type, panel_layout(m)).width; }
 
 void factor_panel(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& block) {
-  const PanelLayout layout = panel_layout(matrix.a.type, matrix.n - panel.first);
-  const auto kernel =
-      visit_rows(matrix.a.type, layout.rows, [&]<class T, int Rows> { return kernel_for<T, Rows>(layout.meeting); });
-  hopper::launch_early(stream, kernel, {layout.blocks, layout.threads, layout.blocks}, matrix, panel, block);
+  const PanelLayout layout = panel_layout(matrix.n - panel.first);
+  hopper::launch_early(stream, kernel_for(matrix.a.type, layout).function,
+                       {layout.blocks, layout.threads, layout.blocks}, matrix, panel, block);
 }
 
 bool set_up_kernels() {
-  const auto set_up = []<class T, int Rows> {
-    return hopper::allow_largest_cluster(kernel_for<T, Rows>(PanelMeeting::of_blocks), most_threads<T, Rows>) &&
-           hopper::allow_largest_cluster(kernel_for<T, Rows>(PanelMeeting::of_warps), most_threads<T, Rows>);
-  };
   for (const Type type : {Type::float32, Type::float64, Type::complex64, Type::complex128}) {
-    for (const int rows : {1, 2, 4}) {
-      if (!visit_rows(type, rows, set_up)) return false;
+    for (const int rows : {2, 4}) {
+      const PanelLayout largest{rows, most_threads, hopper::largest_cluster, PanelMeeting::of_blocks};
+      if (!hopper::allow_largest_cluster(kernel_for(type, largest).function, most_threads)) return false;
     }
+    if (!set_up_update_kernels(type)) return false;
+    set_up_permutation_kernels(type);
   }
-  if (!set_up_update_kernels()) return false;
-  set_up_permutation_kernels();
   return true;
 }
 

@@ -5,6 +5,7 @@ namespace cayley::detail::cuda::lu {
 namespace {
 
 constexpr int threads = 256;
+constexpr int most_column_threads = 1024;
 /// The tallest column that the blocked LU takes.
 constexpr int most_shared_bytes = 128 << 10;
 
@@ -32,16 +33,38 @@ __global__ void move_kernel(Moves moves, Columns columns) {
   }
 }
 
-template <class T>
-__global__ void gather_kernel(const int* order, int n, Columns columns) {
-  T* gathered = column_buffer<T>();
-  T* column = entry<T>(columns, 0, blockIdx.x);
+/// For i in [first, n), row i of the block's column becomes what row `source(i)` was, which is in that range too.
+template <class T, class Source>
+__device__ __forceinline__ void permute_column(const Columns& columns, int first, int n, Source source) {
+  T* __restrict__ before = column_buffer<T>();
+  T* __restrict__ column = entry<T>(columns, 0, blockIdx.x);
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
-#pragma unroll 4
-  for (int i = threadIdx.x; i < n; i += blockDim.x) gathered[i] = column[order[i]];
+#pragma unroll 8
+  for (int i = first + threadIdx.x; i < n; i += blockDim.x) before[i] = column[i];
   __syncthreads();
-  for (int i = threadIdx.x; i < n; i += blockDim.x) column[i] = gathered[i];
+#pragma unroll 8
+  for (int i = first + threadIdx.x; i < n; i += blockDim.x) column[i] = before[source(i)];
+}
+
+template <class T>
+__global__ void __launch_bounds__(most_column_threads) gather_kernel(const int* order, int n, Columns columns) {
+  permute_column<T>(columns, 0, n, [&](int i) { return order[i]; });
+}
+
+template <class T>
+__global__ void __launch_bounds__(most_column_threads)
+    settle_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Blocks blocks) {
+  int block = 0;
+  while (blocks.end[block] <= blockIdx.x) ++block;
+  const int* place_of = blocks.place_of + block * matrix.n;
+  permute_column<T>(matrix.a, blocks.end[block], matrix.n, [&](int i) { return place_of[matrix.order[i]]; });
+}
+
+template <class T>
+hopper::Geometry for_whole_columns(int n, Index count) {
+  const Index wanted = divide_up(n, 8 * warp_size) * warp_size;
+  return {narrow<unsigned>(count), narrow(std::min<Index>(wanted, most_column_threads)), 1, n * sizeof(T)};
 }
 
 template <class T>
@@ -68,18 +91,23 @@ __global__ void scatter_kernel(const int* order, int n, Columns lower, Columns x
 }  // namespace
 
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count) {
-  if (count == 0) return;
   visit_floating(columns.type, [&]<class T> {
     hopper::launch_early(stream, move_kernel<T>, {narrow<unsigned>(count), threads, 1, 2 * moves.width * sizeof(T)},
                          moves, columns);
   });
 }
 
+void settle_rows(cudaStream_t stream, const Factoring& matrix, const Blocks& blocks) {
+  if (blocks.count == 1) return;
+  visit_floating(matrix.a.type, [&]<class T> {
+    hopper::launch_early(stream, settle_kernel<T>, for_whole_columns<T>(matrix.n, blocks.end[blocks.count - 2]), matrix,
+                         blocks);
+  });
+}
+
 void gather_rows(cudaStream_t stream, const int* order, int n, const Columns& columns, Index count) {
-  const int block_threads = static_cast<int>(std::min<Index>(divide_up(n, 4 * warp_size) * warp_size, 1024));
   visit_floating(columns.type, [&]<class T> {
-    hopper::launch_early(stream, gather_kernel<T>, {narrow<unsigned>(count), block_threads, 1, n * sizeof(T)}, order, n,
-                         columns);
+    hopper::launch_early(stream, gather_kernel<T>, for_whole_columns<T>(n, count), order, n, columns);
   });
 }
 
@@ -95,15 +123,15 @@ void scatter_unit_lower(cudaStream_t stream, const int* order, int n, const Colu
   });
 }
 
-void set_up_permutation_kernels() {
-  for (const Type type : {Type::float32, Type::float64, Type::complex64, Type::complex128}) {
-    visit_floating(type, []<class T> {
-      check(cudaFuncSetAttribute(gather_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes),
-            "cudaFuncSetAttribute");
-      check(cudaFuncSetAttribute(move_kernel<T>, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes),
-            "cudaFuncSetAttribute");
-    });
-  }
+void set_up_permutation_kernels(Type type) {
+  const auto allow = [](auto kernel) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared_bytes),
+          "cudaFuncSetAttribute");
+  };
+  visit_floating(type, [&]<class T> {
+    allow(gather_kernel<T>);
+    allow(settle_kernel<T>);
+  });
 }
 
 }  // namespace cayley::detail::cuda::lu

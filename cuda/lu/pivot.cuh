@@ -28,7 +28,7 @@ __device__ __forceinline__ Key key_of(T value, bool is_free = true) {
 }
 
 /// The first lane with the largest key.
-inline __device__ __noinline__ unsigned break_tie(Key key) {
+inline __device__ __noinline__ int break_tie(Key key) {
   const bool leads = key.upper == hopper::warp_max(key.upper);
   const unsigned lower = leads ? key.lower : 0;
   const unsigned largest = hopper::warp_max(lower);
@@ -37,14 +37,14 @@ inline __device__ __noinline__ unsigned break_tie(Key key) {
 
 /// The lane with the largest key by its first 27 bits, which one instruction finds.
 struct Leader {
-  unsigned lane;
+  int which;
   bool is_tied;
 
   __device__ __forceinline__ explicit Leader(unsigned upper) {
     constexpr unsigned lane_bits = warp_size - 1;
-    const unsigned largest = hopper::warp_max((upper & ~lane_bits) | threadIdx.x % warp_size);
-    lane = largest & lane_bits;
-    is_tied = __any_sync(all_lanes, upper != 0 && (upper ^ largest) <= lane_bits && lane != threadIdx.x % warp_size);
+    const unsigned largest = hopper::warp_max((upper & ~lane_bits) | lane());
+    which = largest & lane_bits;
+    is_tied = __any_sync(all_lanes, upper != 0 && (upper ^ largest) <= lane_bits && which != lane());
   }
 };
 

@@ -1,92 +1,120 @@
-// A triangular solve by substitution. A block takes a few columns of B, with one row of them in each thread.
-// Each warp in turn finishes its rows by shuffles, and the later warps then subtract those.
-#include "lu/arithmetic.cuh"
+// A triangular solve by substitution. A block takes a few columns of B, with 16 rows of them in each warp.
+// Each warp in turn finishes its rows, a lane to a column, and the later warps subtract those on the tensor cores.
+#include "lu/tile.cuh"
 #include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {
 namespace {
 
+constexpr int most_groups = largest_substitution / tile_rows;
+
 /// An upper triangle is walked backwards, which makes it a lower one.
-template <class T, int Cols, bool IsUpper>
-__global__ void __launch_bounds__(largest_substitution, sizeof(T) <= 8 ? 2 : 1)
-    substitute_kernel(Columns t, int size, Columns b, Index count) {
-  __shared__ Packed<T, Cols> solved[largest_substitution];
-  const int i = threadIdx.x;
-  const int lane = i % warp_size;
-  const int own_group = i / warp_size;
-  const bool has_row = i < size;
-  const int row = IsUpper ? size - 1 - i : i;
-  const Index first_col = Index{blockIdx.x} * Cols;
-  const int step = static_cast<int>(IsUpper ? -t.leading_dimension : t.leading_dimension);
-  const T* t_row = entry<T>(t, row, IsUpper ? size - 1 : 0);
-  const int row_length = has_row ? i : 0;
-  const auto coefficient = [&](int k) { return k < row_length ? t_row[k * step] : T(0); };
+template <class T>
+struct Walk {
+  T* first;
+  int row_step, col_step;
+
+  __device__ __forceinline__ T& operator()(int row, int col) const { return first[row * row_step + col * col_step]; }
+};
+
+/// A group's own triangle, column after column, with the reciprocals of its diagonal.
+template <class T>
+class alignas(16) Diagonal {
+ public:
+  __device__ __forceinline__ void load(const Walk<const T>& t, int first, int size, bool is_unit) {
+    const int i = lane() % tile_rows;
+    const bool has_row = first + i < size;
+#pragma unroll
+    for (int pair = 0; pair < tile_rows; pair += 2) {
+      const int k = pair + lane() / tile_rows;
+      if (k < i) at(i, k) = widen(has_row ? t(first + i, first + k) : T(0));
+    }
+    if (lane() == i) at(i, i) = has_row && !is_unit ? Wide<T>(1) / widen(t(first + i, first + i)) : Wide<T>(1);
+  }
+
+  /// Overwrites a column with its negated solution.
+  template <int Pitch>
+  __device__ __forceinline__ void solve(Wide<T> (&rows)[tile_rows][Pitch], int col) {
+    Wide<T> x[tile_rows];
+#pragma unroll
+    for (int i = 0; i < tile_rows; ++i) x[i] = -rows[i][col];
+#pragma unroll
+    for (int k = 0; k < tile_rows; ++k) {
+      x[k] = x[k] * at(k, k);
+#pragma unroll
+      for (int i = k + 1; i < tile_rows; ++i) x[i] = minus_product(x[i], at(i, k), x[k]);
+    }
+#pragma unroll
+    for (int i = 0; i < tile_rows; ++i) rows[i][col] = x[i];
+  }
+
+ private:
+  __device__ __forceinline__ Wide<T>& at(int i, int k) { return entries_[k * (2 * tile_rows - 1 - k) / 2 + i]; }
+
+  Wide<T> entries_[tile_rows * (tile_rows + 1) / 2];
+};
+
+template <class T, int Cols>
+__global__ void __launch_bounds__(most_groups* warp_size, 1)
+    substitute_kernel(Walk<const T> t, bool is_unit, int size, Walk<T> b, Index count) {
+  __shared__ Diagonal<T> diagonals[most_groups];
+  __shared__ Wide<T> negated[2][tile_rows][padded(Cols)];
+  const int own_group = threadIdx.x / warp_size;
+  const int first = own_group * tile_rows;
+  const int cols = static_cast<int>(min(count - Index{blockIdx.x} * Cols, Index{Cols}));
+  b.first += Index{blockIdx.x} * Cols * b.col_step;
+
+  LeftTile<T, tile_rows> left;
+  const auto load_left = [&](int group) {
+    if (group < own_group) left.load([&](int i, int k) { return t(min(first + i, size - 1), group * tile_rows + k); });
+  };
+  load_left(0);
+  diagonals[own_group].load(t, first, size, is_unit);
+  if (blockIdx.x == 0) {
+    for (int k = tile_rows + lane(); k < first; k += warp_size)
+      hopper::prefetch(&t(min(first + tile_rows, size) - 1, k));
+  }
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
 
-  T x[Cols];
-  T coefficients[warp_size];
-#pragma unroll
-  for (int c = 0; c < Cols; ++c) x[c] = has_row && first_col + c < count ? *entry<T>(b, row, first_col + c) : T(0);
-#pragma unroll
-  for (int k = 0; k < warp_size; ++k) coefficients[k] = coefficient(k);
-  const T reciprocal = IsUpper && has_row ? T(1) / t_row[i * step] : T(1);
-
-  const int groups = blockDim.x / warp_size;
+  Tile<T, Cols> x;
+  x.each([&](int i, int c, Wide<T>& value) { value = widen(b(min(first + i, size - 1), min(c, cols - 1))); });
 #pragma unroll 1
-  for (int group = 0; group < groups; ++group) {
+  for (int group = 0; group < blockDim.x / warp_size; ++group) {
+    auto& rows = negated[group % 2];
     if (group == own_group) {
-#pragma unroll
-      for (int k = 0; k < warp_size - 1; ++k) {
-#pragma unroll
-        for (int c = 0; c < Cols; ++c) {
-          const T finished = from_lane(IsUpper ? x[c] * reciprocal : x[c], k);
-          if (lane > k) x[c] = minus_product(x[c], coefficients[k], finished);
-        }
-      }
-#pragma unroll
-      for (int c = 0; c < Cols; ++c) {
-        if (IsUpper) x[c] = x[c] * reciprocal;
-        solved[i].at[c] = x[c];
-        if (has_row && first_col + c < count) *entry<T>(b, row, first_col + c) = x[c];
-      }
+      x.each([&](int i, int c, const Wide<T>& value) { rows[i][c] = value; });
+      __syncwarp();
+      if (lane() < Cols) diagonals[group].solve(rows, lane());
     }
     __syncthreads();
     if (group < own_group) {
-#pragma unroll
-      for (int k = 0; k < warp_size; ++k) {
-        const Packed<T, Cols> finished = solved[group * warp_size + k];
-#pragma unroll
-        for (int c = 0; c < Cols; ++c) x[c] = minus_product(x[c], coefficients[k], finished.at[c]);
-        coefficients[k] = coefficient((group + 1) * warp_size + k);
-      }
+      x.add_product(left, [&](int k, int c) { return rows[k][c]; });
+      load_left(group + 1);
+    } else if (group == own_group) {
+      x.each([&](int i, int c, const Wide<T>& /*value*/) {
+        if (first + i < size && c < cols) b(first + i, c) = element::convert<T>(-rows[i][c]);
+      });
     }
   }
-}
-
-template <class T, int Cols>
-void launch_substitution(cudaStream_t stream, Triangle triangle, const Columns& t, int size, const Columns& b,
-                         Index count) {
-  const auto kernel =
-      triangle == Triangle::upper ? substitute_kernel<T, Cols, true> : substitute_kernel<T, Cols, false>;
-  const hopper::Geometry geometry{narrow<unsigned>(divide_up(count, Cols)),
-                                  static_cast<int>(divide_up(size, warp_size)) * warp_size};
-  hopper::launch_early(stream, kernel, geometry, t, size, b, count);
 }
 
 }  // namespace
 
 void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
-  // Narrow blocks finish sooner, as long as they all run at once.
-  static const Index per = knob("SUBW", 2);
-  const Index at_once = per * lane.gpu().multiprocessors;
+  const bool is_upper = triangle == Triangle::upper;
+  const int start = is_upper ? size - 1 : 0;
+  const int step = is_upper ? -1 : 1;
+  const int cols = substitution_columns(t.type, count, lane.gpu().multiprocessors);
   visit_floating(t.type, [&]<class T> {
-    const auto launch = count <= lane.gpu().multiprocessors ? launch_substitution<T, 1>
-                        : count <= 2 * at_once              ? launch_substitution<T, 2>
-                        : count <= 4 * at_once              ? launch_substitution<T, 4>
-                                                            : launch_substitution < T,
-               sizeof(T) <= 8 ? 8 : 4 > ;
-    launch(lane.stream(), triangle, t, size, b, count);
+    auto kernel = cols == 8 ? substitute_kernel<T, 8> : substitute_kernel<T, 16>;
+    if constexpr (!element::is_complex<T>) kernel = cols == 32 ? substitute_kernel<T, 32> : kernel;
+    const hopper::Geometry geometry{narrow<unsigned>(divide_up(count, cols)),
+                                    narrow(divide_up(size, tile_rows) * warp_size)};
+    hopper::launch_early(
+        lane.stream(), kernel, geometry,
+        Walk<const T>{static_cast<T*>(t.from(start, start).data), step, narrow(step * t.leading_dimension)}, !is_upper,
+        size, Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension)}, count);
   });
 }
 

@@ -2,7 +2,7 @@
 //
 // A cluster takes a strip of columns. Each of its blocks works out the strip's U₁₂ for itself, and updates its share of
 // the rows below. They all read the panel, whose own rows are therefore swapped one step later, with those on its left.
-#include "lu/arithmetic.cuh"
+#include "lu/tile.cuh"
 #include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {
@@ -10,8 +10,7 @@ namespace {
 
 constexpr int threads = 256;
 constexpr int warps = threads / warp_size;
-constexpr int warp_rows = 16;
-constexpr int block_rows = warps * warp_rows;
+constexpr int block_rows = warps * tile_rows;
 
 template <class T>
 constexpr int strip_width = element::is_complex<T> ? 8 : 16;
@@ -20,7 +19,7 @@ constexpr int strip_width = element::is_complex<T> ? 8 : 16;
 template <class T>
 __device__ void swap_strip(const Factoring& matrix, const Moves& panel, int first_col) {
   const int end = panel.first + panel.width;
-  const int row = panel.first + threadIdx.x % warp_size;
+  const int row = panel.first + lane();
   const bool has_row = row < end;
   const int from = has_row ? panel.came_from[row] : 0;
   const int to = has_row ? panel.went_to[row] : 0;
@@ -35,13 +34,11 @@ __device__ void swap_strip(const Factoring& matrix, const Moves& panel, int firs
   __syncwarp();
 }
 
-/// A warp's 16 rows of L₂₁ and of the strip, as its lanes hold them for the tensor cores.
+/// A warp's rows of L₂₁ and of the strip.
 template <class T, int Width>
 class Rows {
  public:
   static constexpr int strip = strip_width<T>;
-  /// The padding spreads the rows that a warp reads at once over the banks.
-  using NegatedU = Wide<T>[Width][strip + 4];
 
   __device__ __forceinline__ Rows(const Factoring& matrix, const Moves& panel, int first_col, int cols)
       : matrix_(matrix), panel_(panel), first_col_(first_col), cols_(cols) {}
@@ -49,51 +46,25 @@ class Rows {
   __device__ __forceinline__ void load(int first_row) {
     first_row_ = first_row;
     if (!exist()) return;
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      const int row = min(row_of(i), matrix_.n - 1);
-      came_from_[i] = panel_.came_from[row];
-#pragma unroll
-      for (int j = 0; j < strip / 4; ++j) a_[i][j] = at(row, first_col_ + min(col_of(j), cols_ - 1));
-    }
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-#pragma unroll
-      for (int k = 0; k < Width / 4; ++k) l_[i][k] = at(came_from_[i], panel_.first + 4 * k + threadIdx.x % 4);
-    }
+    const auto row = [&](int i) { return min(first_row + i, matrix_.n - 1); };
+    upper_came_from_ = panel_.came_from[row(lane() / 4)];
+    lower_came_from_ = panel_.came_from[row(lane() / 4 + 8)];
+    a_.each([&](int i, int c, Wide<T>& value) { value = widen(at(row(i), first_col_ + min(c, cols_ - 1))); });
+    l_.load([&](int i, int k) { return at(came_from(i), panel_.first + k); });
   }
 
   __device__ __forceinline__ bool exist() const { return first_row_ < matrix_.n; }
 
   /// `displaced` holds the strip's top rows, some of which were swapped down to here.
-  __device__ __forceinline__ void update(const NegatedU& u, const T (&displaced)[Width][strip + 1]) {
-    Wide<T> c[strip / 8][4];
-    const auto sum = [&](int i, int j) -> Wide<T>& { return c[j / 2][2 * i + j % 2]; };
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      const int top = came_from_[i] - panel_.first;
-#pragma unroll
-      for (int j = 0; j < strip / 4; ++j) {
-        sum(i, j) = element::convert<Wide<T>>(top < Width ? displaced[top][col_of(j)] : a_[i][j]);
-      }
-    }
-#pragma unroll
-    for (int k = 0; k < Width / 4; ++k) {
-#pragma unroll
-      for (int j = 0; j < strip / 8; ++j) {
-        const Wide<T> b = u[4 * k + threadIdx.x % 4][8 * j + threadIdx.x % warp_size / 4];
-        add_product(c[j], element::convert<Wide<T>>(l_[0][k]), element::convert<Wide<T>>(l_[1][k]), b);
-      }
-    }
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-#pragma unroll
-      for (int j = 0; j < strip / 4; ++j) {
-        if (row_of(i) < matrix_.n && col_of(j) < cols_) {
-          at(row_of(i), first_col_ + col_of(j)) = element::convert<T>(sum(i, j));
-        }
-      }
-    }
+  __device__ __forceinline__ void update(const Wide<T> (&negated_u)[Width][padded(strip)],
+                                         const T (&displaced)[Width][strip + 1]) {
+    a_.each([&](int i, int c, Wide<T>& value) {
+      if (const int top = came_from(i) - panel_.first; top < Width) value = widen(displaced[top][c]);
+    });
+    a_.add_product(l_, [&](int k, int c) { return negated_u[k][c]; });
+    a_.each([&](int i, int c, const Wide<T>& value) {
+      if (first_row_ + i < matrix_.n && c < cols_) at(first_row_ + i, first_col_ + c) = element::convert<T>(value);
+    });
   }
 
  private:
@@ -101,16 +72,15 @@ class Rows {
   __device__ __forceinline__ T& at(unsigned row, unsigned col) const {
     return static_cast<T*>(matrix_.a.data)[row + col * matrix_.n];
   }
-  __device__ __forceinline__ int row_of(int i) const { return first_row_ + 8 * i + threadIdx.x % warp_size / 4; }
-  __device__ __forceinline__ static int col_of(int j) { return j / 2 * 8 + threadIdx.x % 4 * 2 + j % 2; }
+  __device__ __forceinline__ int came_from(int i) const { return i < 8 ? upper_came_from_ : lower_came_from_; }
 
   const Factoring& matrix_;
   const Moves& panel_;
   int first_col_, cols_;
   int first_row_;
-  T l_[2][Width / 4];
-  T a_[2][strip / 4];
-  int came_from_[2];
+  int upper_came_from_, lower_came_from_;
+  LeftTile<T, Width> l_;
+  Tile<T, strip> a_;
 };
 
 /// The panel has `Width` columns, unless it is the block's last, which has nothing on its right.
@@ -121,7 +91,7 @@ __global__ void __launch_bounds__(threads, 2)
   constexpr int strip = strip_width<T>;
   constexpr int cols_per_warp = strip / warps;
   __shared__ T l11[Width][Width];
-  __shared__ typename Rows<T, Width>::NegatedU u;
+  __shared__ Wide<T> negated_u[Width][padded(strip)];
   __shared__ T displaced[Width][strip + 1];
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
@@ -136,9 +106,8 @@ __global__ void __launch_bounds__(threads, 2)
   }
   const int first_col = below + blockIdx.y * strip;
   const int cols = min(strip, block_end - first_col);
-  const int lane = threadIdx.x % warp_size;
   const int warp_col = threadIdx.x / warp_size * cols_per_warp;
-  const int top_row = panel.first + lane % Width;
+  const int top_row = panel.first + lane() % Width;
 
   const int pivot_row = panel.came_from[top_row];
   T x[cols_per_warp];
@@ -146,14 +115,14 @@ __global__ void __launch_bounds__(threads, 2)
   for (int c = 0; c < cols_per_warp; ++c) {
     const T* column = entry<T>(matrix.a, 0, first_col + min(warp_col + c, cols - 1));
     x[c] = column[pivot_row];
-    if (lane < Width) displaced[lane][warp_col + c] = column[top_row];
+    if (lane() < Width) displaced[lane()][warp_col + c] = column[top_row];
   }
 #pragma unroll
   for (int k = 0; k < Width; k += warps) {
     const int col = k + threadIdx.x / warp_size;
-    if (lane < Width) l11[col][lane] = *entry<T>(matrix.a, pivot_row, panel.first + col);
+    if (lane() < Width) l11[col][lane()] = *entry<T>(matrix.a, pivot_row, panel.first + col);
   }
-  int row = below + blockIdx.x * block_rows + threadIdx.x / warp_size * warp_rows;
+  int row = below + blockIdx.x * block_rows + threadIdx.x / warp_size * tile_rows;
   Rows<T, Width> mine(matrix, panel, first_col, cols);
   __syncthreads();
   // No block may write to the strip before all have read its pivot rows.
@@ -162,24 +131,24 @@ __global__ void __launch_bounds__(threads, 2)
 
 #pragma unroll 4
   for (int k = 0; k < Width - 1; ++k) {
-    const T l = l11[k][lane % Width];
+    const T l = l11[k][lane() % Width];
 #pragma unroll
     for (int c = 0; c < cols_per_warp; ++c) {
       const T solved = from_lane(x[c], k);
-      if (lane > k) x[c] = minus_product(x[c], l, solved);
+      if (lane() > k) x[c] = minus_product(x[c], l, solved);
     }
   }
   hopper::cluster_wait();
 #pragma unroll
   for (int c = 0; c < cols_per_warp; ++c) {
-    if (lane >= Width) continue;
-    u[lane][warp_col + c] = element::convert<Wide<T>>(-x[c]);
+    if (lane() >= Width) continue;
+    negated_u[lane()][warp_col + c] = widen(-x[c]);
     if (blockIdx.x == 0 && warp_col + c < cols) *entry<T>(matrix.a, top_row, first_col + warp_col + c) = x[c];
   }
   __syncthreads();
 
   while (mine.exist()) {
-    mine.update(u, displaced);
+    mine.update(negated_u, displaced);
     row += gridDim.x * block_rows;
     mine.load(row);
     asm volatile("" ::: "memory");  // Keeps U in shared memory: the registers are full.
@@ -189,26 +158,25 @@ __global__ void __launch_bounds__(threads, 2)
 }  // namespace
 
 void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& previous,
- const Moves& block) {
+                  const Moves& block) {
   const int below = panel.first + panel.width;
   const int block_end = block.first + block.width;
   visit_floating(matrix.a.type, [&]<class T> {
     const Index right_strips = divide_up(block_end - below, strip_width<T>);
     const Index left_strips = divide_up((right_strips == 0 ? below : panel.first) - block.first, strip_width<T>);
-    const unsigned shares = right_strips == 0 ? 1 : update_shares(divide_up(matrix.n - below, block_rows), right_strips);
+    const unsigned shares =
+        right_strips == 0 ? 1 : update_shares(divide_up(matrix.n - below, block_rows), right_strips);
     const dim3 blocks(shares, static_cast<unsigned>(right_strips + divide_up(left_strips, shares)));
     hopper::launch_early(stream, panel.width > 16 ? update_kernel<T, widest_panel<T>> : update_kernel<T, 16>,
                          {blocks, threads, shares}, matrix, panel, previous, block.first, block_end);
   });
 }
 
-bool set_up_update_kernels() {
-  const auto set_up = []<class... T> {
-    return ((hopper::allow_largest_cluster(update_kernel<T, widest_panel<T>>, threads) &&
-             hopper::allow_largest_cluster(update_kernel<T, 16>, threads)) &&
-            ...);
-  };
-  return set_up.operator()<float, double, Complex<float>, Complex<double>>();
+bool set_up_update_kernels(Type type) {
+  return visit_floating(type, []<class T> {
+    return hopper::allow_largest_cluster(update_kernel<T, widest_panel<T>>, threads) &&
+           hopper::allow_largest_cluster(update_kernel<T, 16>, threads);
+  });
 }
 
 }  // namespace cayley::detail::cuda::lu
