@@ -1,5 +1,7 @@
 """Times PyTorch, CuPy and compiled JAX in float64 on the GPU, beside Cayley if given its results.
 
+Given those, it runs only the jobs that they have.
+
 As in cayley-bench, a time is the median wall time of one call with its result complete.
 """
 
@@ -18,7 +20,7 @@ from typing import Any
 
 PEERS = ("PyTorch", "CuPy", "JAX")
 LEARNING_RATE = 1e-4
-SAMPLING_SECONDS = 0.25
+SAMPLING_SECONDS = 0.08
 FEWEST_SAMPLES = 7
 MOST_SAMPLES = 1001
 
@@ -61,6 +63,18 @@ def softmax(library: Library, a: Any) -> Any:
     return library.softmax_rows(a)
 
 
+def inverse(library: Library, a: Any) -> Any:
+    return library.arrays.linalg.inv(a)
+
+
+def solve(library: Library, a: Any, b: Any) -> Any:
+    return library.arrays.linalg.solve(a, b)
+
+
+def det(library: Library, a: Any) -> Any:
+    return library.arrays.linalg.det(a)
+
+
 @dataclass(frozen=True)
 class Operand:
     """A matrix that is uniform between -bound and bound."""
@@ -77,6 +91,7 @@ class Job:
     operands: tuple[Operand, ...]
     # cayley-bench's operations for this job, each with how many times faster than a peer it should be.
     targets: dict[str, dict[str, float]]
+    peers: tuple[str, ...] = PEERS
 
 
 def step_job(samples: int, inputs: int, hidden: int, outputs: int, targets: dict[str, float]) -> Job:
@@ -90,6 +105,15 @@ def step_job(samples: int, inputs: int, hidden: int, outputs: int, targets: dict
     return Job(training_step, size, operands, {"step": targets, "step-unrecorded": {}})
 
 
+def solver_jobs(n: int) -> tuple[Job, ...]:
+    a, b = Operand(n, n), Operand(n, 1)
+    return tuple(
+        Job(function, str(n), operands, {function.__name__: {}}, ("PyTorch",))
+        for function, operands in ((inverse, (a,)), (solve, (a, b)), (det, (a,)))
+    )
+
+
+SOLVER_SIZES = (8, 33, 64, 128, 256, 512, 1000, 2048, 4096, 8192, 16384)
 JOBS = (
     Job(cross_entropy, "256", (Operand(256, 256),) * 2, {"xent-formula": {}, "xent-builtin": {}}),
     Job(
@@ -102,6 +126,7 @@ JOBS = (
     step_job(60000, 784, 256, 10, {}),
     Job(softmax, "60000x10", (Operand(60000, 10),), {"softmax-rows": {}}),
     Job(softmax, "8192", (Operand(8192, 8192),), {"softmax-rows": {}}),
+    *(job for n in SOLVER_SIZES for job in solver_jobs(n)),
 )
 
 
@@ -169,7 +194,8 @@ def time_job(job: Job, libraries: dict[str, Library]) -> dict[str, float]:
     tensors = [(2 * torch.rand(a.rows, a.cols, dtype=torch.float64, device="cuda") - 1) * a.bound for a in job.operands]
     torch.cuda.synchronize()
     times = {}
-    for name, library in libraries.items():
+    for name in job.peers:
+        library = libraries[name]
         try:
             function = library.compile(partial(job.function, library))
             times[name] = median_ms(library, partial(function, *map(library.adopt, tensors)))
@@ -205,8 +231,10 @@ def table_line(operation: str, job: Job, ours: float | None, peers: dict[str, fl
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="*", type=Path, help="JSON from cayley-bench, on the same GPU")
+    parser.add_argument("--json", type=Path, help="also write the peers' times to this file")
+    arguments = parser.parse_args()
     try:
-        cayley = read_cayley(parser.parse_args().results)
+        cayley = read_cayley(arguments.results)
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot read cayley-bench's results: {error!r}")
 
@@ -214,11 +242,17 @@ def main() -> int:
     print(f"On {libraries['PyTorch'].arrays.cuda.get_device_name()}, in ms.")
     print(f"{'operation':<16} {'size':<17}", *(f"{name:>8}" for name in ("Cayley", *PEERS)), " Cayley's speed")
     all_ran = True
+    rows = []
     for job in JOBS:
+        if cayley and not any((operation, job.size) in cayley for operation in job.targets):
+            continue
         peers = time_job(job, libraries)
-        all_ran &= len(peers) == len(PEERS)
+        all_ran &= len(peers) == len(job.peers)
         for operation in job.targets:
             print(table_line(operation, job, cayley.get((operation, job.size)), peers), flush=True)
+            rows.append({"operation": operation, "type": "double", "size": job.size, **peers})
+    if arguments.json:
+        arguments.json.write_text(json.dumps({"rows": rows}, indent=2))
     return 0 if all_ran else 1
 
 

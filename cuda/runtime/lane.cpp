@@ -70,7 +70,7 @@ void* Lane::allocate(std::size_t bytes) {
 }
 
 unsigned* Lane::tickets() const {
-  return static_cast<unsigned*>(workspace_.get()) + workspace_bytes / sizeof(unsigned);
+  return reinterpret_cast<unsigned*>(static_cast<char*>(workspace_.get()) + workspace_bytes);
 }
 
 Resources Lane::launch(const Call& call) {
