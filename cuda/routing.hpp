@@ -71,6 +71,29 @@ constexpr bool uses_batched_lu(const LuFactors& factors) {
 /// The pages in one batched call. Past the size that a warp holds, cuBLAS may count them in a 16-bit grid dimension.
 constexpr Index pages_per_batched_call(Index n, Index columns) { return std::max(n, columns) <= 32 ? 1 << 20 : 65535; }
 
+constexpr bool may_use_own_product(const Gemm& call) { return call.route == Route::fastest && call.pages == 1; }
+
+/// cuBLAS's square tiles are mostly empty if two of the three extents are short.
+constexpr bool prefers_tall_product(const Gemm& call) {
+  const Index longest_short_side = is_complex(call.type) ? 16 : 32;
+  return may_use_own_product(call) && std::max(call.m, call.n) >= 32768 &&
+         std::max(std::min(call.m, call.n), call.k) <= longest_short_side;
+}
+
+constexpr bool prefers_deep_product(const Gemm& call) {
+  return may_use_own_product(call) && call.k >= 32768 && std::max(call.m, call.n) <= 32;
+}
+
+/// The split takes three passes over the operands and one more over C, and its large blocks must fill the GPU.
+inline bool prefers_split_product(const Gemm& call) {
+  static const Index least = knob("SPLIT", 1024);
+  return may_use_own_product(call) && call.type == Type::float32 && std::min({call.m, call.n, call.k}) >= least &&
+         call.m * call.n >= 3 * least * least && std::max({call.m, call.n, call.k}) <= Index{1} << 23;
+}
+
+/// A small triangle has too few tiles to fill the GPU.
+constexpr bool uses_syrk(const Gemm& call) { return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 2048; }
+
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.
 constexpr bool uses_cublas_geam(const Geam& call) {
   const auto [rows, cols, pages] = call.shape;

@@ -1,5 +1,5 @@
 // The instructions of compute capability 9.0 that kernels use: clusters, their barriers, and overlapping launches.
-// Compiled for an older GPU they are empty, and whoever launches such a kernel must check its ptxVersion first.
+// Compiled for an older GPU they are empty, and whoever launches such a kernel must ask `is_compiled_for_hopper`.
 #pragma once
 
 #include "runtime/status.hpp"
@@ -55,15 +55,36 @@ __device__ __forceinline__ void multiply_add(double& c0, double& c1, double& c2,
       "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b));
 }
 
-/// Counts, in shared memory, the bytes that the cluster's blocks have sent to this block.
+/// The same for 16×16 times 16×8 halves, with C in floats.
+__device__ __forceinline__ void multiply_add([[maybe_unused]] float (&c)[4], [[maybe_unused]] uint4 a, [[maybe_unused]] uint2 b) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+#endif
+}
+
+/// Must come between opening a mailbox and its first `fetch`.
+__device__ __forceinline__ void publish_to_copies() { CAYLEY_HOPPER_ASM("fence.proxy.async.shared::cta;" :: : "memory"); }
+
+/// Counts, in shared memory, the threads and the bytes that have arrived in this block.
 struct Mailbox {
   unsigned long long state;
 
-  __device__ __forceinline__ void open() {
-    CAYLEY_HOPPER_ASM("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(shared_address(this)) : "memory");
+  __device__ __forceinline__ void open([[maybe_unused]] unsigned arrivals = 1) {
+    CAYLEY_HOPPER_ASM("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals) : "memory");
   }
 
-  /// One thread says this in each round.
+  __device__ __forceinline__ void arrive() {
+    CAYLEY_HOPPER_ASM("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
+  }
+
+  /// Starts a copy from global memory, whose bytes are counted here.
+  __device__ __forceinline__ void fetch([[maybe_unused]] void* shared, [[maybe_unused]] const void* global, [[maybe_unused]] unsigned bytes) {
+    CAYLEY_HOPPER_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(shared)),
+                      "l"(global), "r"(bytes), "r"(shared_address(this)) : "memory");
+  }
+
+  /// Arrives, and makes the round wait for that many bytes too.
   __device__ __forceinline__ void expect([[maybe_unused]] unsigned bytes) {
     CAYLEY_HOPPER_ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
                       "r"(bytes) : "memory");
@@ -111,12 +132,17 @@ void launch_early(cudaStream_t stream, void (*kernel)(Parameter...), const Geome
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
 }
 
+template <class... Parameter>
+bool is_compiled_for_hopper(void (*kernel)(Parameter...)) {
+  cudaFuncAttributes compiled{};
+  check(cudaFuncGetAttributes(&compiled, kernel), "cudaFuncGetAttributes");
+  return compiled.ptxVersion == 90 && compiled.binaryVersion == 90;
+}
+
 /// Allows the kernel the largest clusters, and tells whether it was compiled for them and this GPU has room for one.
 template <class... Parameter>
 bool allow_largest_cluster(void (*kernel)(Parameter...), int threads) {
-  cudaFuncAttributes compiled{};
-  check(cudaFuncGetAttributes(&compiled, kernel), "cudaFuncGetAttributes");
-  if (compiled.ptxVersion != 90 || compiled.binaryVersion != 90) return false;
+  if (!is_compiled_for_hopper(kernel)) return false;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1), "cudaFuncSetAttribute");
   const cudaLaunchConfig_t config{dim3(largest_cluster), dim3(threads), 0, nullptr, nullptr, 0};
   int size = 0;

@@ -1,18 +1,12 @@
 // What the LU kernels compute with.
 #pragma once
 
-#include "backend/element/complex.hpp"
-#include "kernels/hopper.cuh"
+#include "kernels/warp_tile.cuh"
 #include "lu/kernels.hpp"
 
 namespace cayley::detail::cuda::lu {
 
 using element::Complex;
-
-inline constexpr int warp_size = 32;
-inline constexpr unsigned all_lanes = ~0U;
-
-__device__ __forceinline__ int lane() { return threadIdx.x % warp_size; }
 
 template <class T>
 __device__ __forceinline__ T* entry(const Columns& matrix, int row, Index col) {
@@ -26,15 +20,6 @@ __device__ __forceinline__ T minus_product(T c, T a, T b) {
     return {fma(a.im, b.im, fma(-a.re, b.re, c.re)), fma(-a.im, b.re, fma(-a.re, b.im, c.im))};
   } else {
     return fma(-a, b, c);
-  }
-}
-
-template <class T>
-__device__ __forceinline__ T from_lane(T value, int lane) {
-  if constexpr (element::is_complex<T>) {
-    return {from_lane(value.re, lane), from_lane(value.im, lane)};
-  } else {
-    return __shfl_sync(all_lanes, value, lane);
   }
 }
 

@@ -19,7 +19,11 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
   const auto blas = [](const Columns& matrix) {
     return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
   };
-  enqueue(lane, Gemm{a.type, m, n, k, 1, {-1, 0, 0}, {1, 0, 0}, blas(a), blas(b), blas(c)});
+  // A product of floats may make split copies of its operands, which this keeps to the size of panels.
+  const Index slab = a.type == Type::float32 ? 1024 : k;
+  for (Index first = 0; first < k; first += slab) {
+    enqueue(lane, Gemm{a.type, m, n, std::min(slab, k - first), 1, {-1, 0, 0}, {1, 0, 0}, blas(a.from(0, first)), blas(b.from(first, 0)), blas(c), Route::fastest});
+  }
 }
 
 /// Where a triangle is halved: at a whole number of substitutions.

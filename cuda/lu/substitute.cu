@@ -1,6 +1,6 @@
 // A triangular solve by substitution. A block takes a few columns of B, with 16 rows of them in each warp.
 // Each warp in turn finishes its rows, a lane to a column, and the later warps subtract those on the tensor cores.
-#include "lu/tile.cuh"
+#include "lu/arithmetic.cuh"
 #include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {

@@ -1,5 +1,5 @@
 // The product between two substitutions, for a few columns. A block takes 16 rows, and its warps share out the sum.
-#include "lu/tile.cuh"
+#include "lu/arithmetic.cuh"
 
 namespace cayley::detail::cuda::lu {
 namespace {
@@ -26,8 +26,7 @@ __global__ void __launch_bounds__(threads)
   const bool has_entry = first_row + i < rows && j < cols;
   Wide<T> result = widen(has_entry ? *entry<T>(c, first_row + i, j) : T(0));
 
-  Tile<T, most_thin_columns> product;
-  product.each([](int /*row*/, int /*col*/, Wide<T>& value) { value = 0; });
+  Tile<T, most_thin_columns> product = {};
   product.add_product(left, [&](int k, int col) {
     return widen(first + k < inner && col < cols ? *entry<T>(b, first + k, col) : T(0));
   });

@@ -2,7 +2,7 @@
 //
 // A cluster takes a strip of columns. Each of its blocks works out the strip's U₁₂ for itself, and updates its share of
 // the rows below. They all read the panel, whose own rows are therefore swapped one step later, with those on its left.
-#include "lu/tile.cuh"
+#include "lu/arithmetic.cuh"
 #include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {

@@ -1,6 +1,7 @@
 #include "runtime/lane.hpp"
 
 #include "lu/kernels.hpp"
+#include "products/split.hpp"
 
 #include <utility>
 
@@ -12,9 +13,9 @@ constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
 
 }  // namespace
 
-bool Gpu::runs_blocked_lu() const {
-  std::call_once(blocked_lu_checked, [this] { blocked_lu_ready = lu::set_up_kernels(); });
-  return blocked_lu_ready;
+bool Gpu::runs_hopper_kernels() const {
+  std::call_once(hopper_kernels_checked, [this] { hopper_kernels_ready = lu::set_up_kernels() && split::set_up_kernels(); });
+  return hopper_kernels_ready;
 }
 
 Lane::Lane(const Gpu& gpu, unsigned stream_flags)
@@ -61,7 +62,11 @@ void Lane::order(cudaStream_t running, cudaStream_t waiting) {
   check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
 }
 
-void* Lane::scratch(std::size_t bytes) { return bytes <= workspace_bytes ? workspace_.get() : allocate(bytes); }
+void* Lane::scratch(std::size_t bytes) {
+  if (bytes <= workspace_bytes) return workspace_.get();
+  if (bytes > large_scratch_.size()) large_scratch_ = {static_cast<std::byte*>(allocate(bytes)), bytes};
+  return large_scratch_.data();
+}
 
 void* Lane::allocate(std::size_t bytes) {
   auto memory = std::make_shared<Allocation>(gpu_.backend, bytes);
@@ -74,6 +79,7 @@ unsigned* Lane::tickets() const {
 }
 
 Resources Lane::launch(const Call& call) {
+  large_scratch_ = {};
   try {
     std::visit([this](const auto& alternative) { enqueue(*this, alternative); }, call);
   } catch (...) {

@@ -7,6 +7,7 @@
 #include <cusolverDn.h>
 
 #include <mutex>
+#include <span>
 
 namespace cayley::detail::cuda {
 
@@ -18,11 +19,11 @@ struct Gpu {
   int multiprocessors;
   Backend& backend;
   KernelCache& kernels;
-  /// Whether the kernels in lu/ can run here. The first call sets them up.
-  [[nodiscard]] bool runs_blocked_lu() const;
+  /// Whether the kernels in lu/ and products/ can run here. The first call sets them up.
+  [[nodiscard]] bool runs_hopper_kernels() const;
 
-  mutable std::once_flag blocked_lu_checked = {};
-  mutable bool blocked_lu_ready = false;
+  mutable std::once_flag hopper_kernels_checked = {};
+  mutable bool hopper_kernels_ready = false;
 };
 
 /// Whatever a launched call still uses: memory from the pool, or a loaded kernel.
@@ -49,7 +50,7 @@ class Lane {
   /// Makes what comes next on `waiting` wait for all that is on `running` now.
   void order(cudaStream_t running, cudaStream_t waiting);
 
-  /// Memory for one call. It may be the workspace, which a cuBLAS call overwrites.
+  /// Memory until the next request for it. It may be the workspace, which a cuBLAS call overwrites.
   [[nodiscard]] void* scratch(std::size_t bytes);
   /// Memory for one call, that nothing else uses.
   [[nodiscard]] void* allocate(std::size_t bytes);
@@ -70,6 +71,7 @@ class Lane {
   Unique<cublasHandle_t, cublasDestroy> blas_;
   Unique<cusolverDnHandle_t, cusolverDnDestroy> solver_;
   Resources resources_;
+  std::span<std::byte> large_scratch_;
 };
 
 // Each call's way onto a lane, defined in vendor/ and kernels/.

@@ -21,12 +21,18 @@ struct BlasMatrix {
   Op op = Op::none;
 };
 
-/// C = α·op(A)·op(B) + β·C, where C is m×n and the inner dimension is k.
+/// What op(B) is of op(A): nothing special, its transpose, or its adjoint.
+enum class Symmetry { none, symmetric, hermitian };
+
+/// C = α·op(A)·op(B) + β·C, where C is m×n and the inner dimension is k. With a symmetry, which C is to have exactly,
+/// β is 0, and α is real if it is Hermitian.
 struct Gemm {
   Type type;
   Index m, n, k, pages;
   Number alpha, beta;
   BlasMatrix a, b, c;
+  Route route = current_route();
+  Symmetry symmetry = Symmetry::none;
 };
 
 /// y = α·op(A)·x + β·y, where A is stored as rows×cols.

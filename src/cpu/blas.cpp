@@ -23,6 +23,31 @@ auto factor(const T& value) {
   }
 }
 
+/// Computes the lower triangle of a page, and copies it to the upper one.
+template <class T>
+void multiply_symmetric(const Gemm& call, AnyPointer a, T* c) {
+  const bool is_hermitian = call.symmetry == Symmetry::hermitian;
+  const auto run = [&](auto routine, auto alpha, auto beta) {
+    routine(CblasColMajor, CblasLower, flag(call.a), narrow(call.n), narrow(call.k), factor(alpha), a,
+            narrow(call.a.leading_dimension), factor(beta), AnyPointer(c), narrow(call.c.leading_dimension));
+  };
+  using Real = element::Real<T>;
+  if (is_hermitian) {
+    run(for_type<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk), call.alpha.as<Real>(), Real(0));
+  } else {
+    run(for_type<T>(cblas_ssyrk, cblas_dsyrk, cblas_csyrk, cblas_zsyrk), call.alpha.as<T>(), T(0));
+  }
+  constexpr Index strip = 32;  // The columns that are read across stay in the cache.
+  for (Index first = 0; first < call.n; first += strip) {
+    for (Index j = first; j < call.n; ++j) {
+      for (Index i = first; i < std::min(j, first + strip); ++i) {
+        const T below = c[j + i * call.c.leading_dimension];
+        c[i + j * call.c.leading_dimension] = is_hermitian ? element::conjugate(below) : below;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void run(const Gemm& call) {
@@ -32,6 +57,10 @@ void run(const Gemm& call) {
     const T beta = call.beta.as<T>();
     for (Index page = 0; page < call.pages; ++page) {
       const auto data = [&](const BlasMatrix& matrix) { return advance<T>(matrix.data, page * matrix.page_stride); };
+      if (call.symmetry != Symmetry::none) {
+        multiply_symmetric<T>(call, data(call.a), data(call.c));
+        continue;
+      }
       gemm(CblasColMajor, flag(call.a), flag(call.b), narrow(call.m), narrow(call.n), narrow(call.k), factor(alpha),
            data(call.a), narrow(call.a.leading_dimension), data(call.b), narrow(call.b.leading_dimension), factor(beta),
            data(call.c), narrow(call.c.leading_dimension));

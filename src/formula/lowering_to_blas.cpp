@@ -19,10 +19,12 @@ Term summand(Term sum, int side) {
   return sum;
 }
 
-/// op(core), as a formula again.
-NodePtr without_factor(const Term& term) {
-  const NodePtr node = term.transposed ? transpose(*term.core) : *term.core;
-  return term.conjugated ? elementwise("conj", Function::conj, node->type, {node}) : node;
+/// Whether the product is that of one matrix with its own transpose or adjoint.
+Symmetry symmetry_of(const BlasOperand& a, const BlasOperand& b, const Factor& alpha) {
+  if ((a.op == Op::none) == (b.op == Op::none) || a.window.shape.rows == 1) return Symmetry::none;
+  if (!is_same_place(a.window, transposed(b.window))) return Symmetry::none;
+  if (a.op != Op::adjoint && b.op != Op::adjoint) return Symmetry::symmetric;
+  return alpha.imag() == 0 ? Symmetry::hermitian : Symmetry::none;
 }
 
 /// The distance between the entries of a column.
@@ -83,6 +85,11 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
   if (!is_writable || may_overlap(a.window, destination) || may_overlap(b.window, destination))
     return Outcome::overlaps;
 
+  // What is added need not be symmetric, so it takes a pass of its own. That pays only if the sums are long.
+  constexpr Index shortest_separate_sum = 256;
+  const Symmetry symmetry = symmetry_of(a, b, right.factor);
+  if (symmetry != Symmetry::none && addend != nullptr && k >= shortest_separate_sum) return Outcome::does_not_apply;
+
   Factor beta = 0;
   if (addend != nullptr) {
     const Term peeled = peel(*addend, Division::any);
@@ -101,7 +108,7 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
                      column_stride(destination)});
   } else {
     call.submit(Gemm{destination.type, m, n, k, pages, alpha, as_number(beta), a.at(call.read(a.window)),
-                     b.at(call.read(b.window)), c->at(call.write(destination))});
+                     b.at(call.read(b.window)), c->at(call.write(destination)), current_route(), addend == nullptr ? symmetry : Symmetry::none});
   }
   return Outcome::done;
 }

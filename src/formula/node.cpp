@@ -187,15 +187,6 @@ NodePtr convert(const NodePtr& node, Type type) {
   return converted;
 }
 
-NodePtr product(const char* operation, const NodePtr& a, const NodePtr& b) {
-  if (a->shape.cols != b->shape.rows) {
-    fail(operation, "cannot multiply {} by {}: the columns of the first must be as many as the rows of the second",
-         a->shape, b->shape);
-  }
-  const Shape shape(a->shape.rows, b->shape.cols, pair_pages(operation, a->shape, b->shape));
-  return make_node(operation, Node::Kind::product, a->type, shape, std::array{a, b});
-}
-
 NodePtr require_scalar(NodePtr node) {
   if (node->shape.rows != 1 || node->shape.cols != 1)
     fail("Scalar", "the matrix is {}, but it must be 1x1", node->shape);

@@ -64,6 +64,17 @@ Term peel_while(Term term, Division division, const Accepts& accepts) {
 
 }  // namespace
 
+NodePtr without_factor(const Term& term) {
+  const NodePtr node = term.transposed ? transpose(*term.core) : *term.core;
+  return term.conjugated ? elementwise("conj", Function::conj, node->type, {node}) : node;
+}
+
+NodePtr as_formula(const Term& term) {
+  NodePtr node = without_factor(term);
+  if (term.factor == 1.0) return node;
+  return elementwise("*", Function::multiply, node->type, {number(node->type, as_number(term.factor)), node});
+}
+
 Term peel(Term term, Division division) {
   return peel_while(term, division, [](const Term&) { return true; });
 }

@@ -1,6 +1,7 @@
 // A formula seen as BLAS sees an operand: a factor, a flag, and what is left.
 #pragma once
 
+#include "core/checks.hpp"
 #include "formula/node.hpp"
 
 #include <complex>
@@ -18,7 +19,12 @@ struct Term {
   bool conjugated = false;
 
   [[nodiscard]] const Node& node() const { return **core; }
+  [[nodiscard]] Shape shape() const { return transposed ? detail::transposed(node().shape) : node().shape; }
 };
+
+/// op(core), and factor·op(core), as formulas again.
+[[nodiscard]] NodePtr without_factor(const Term& term);
+[[nodiscard]] NodePtr as_formula(const Term& term);
 
 /// A reciprocal is rounded, which is lost in the rounding of a product, but would show in a single quotient.
 enum class Division { exact_only, any };

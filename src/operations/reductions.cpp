@@ -4,6 +4,7 @@
 #include "core/checks.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/term.hpp"
 
 namespace cayley::detail {
 namespace {
@@ -16,6 +17,16 @@ Shape reduced_shape(const Shape& shape, std::optional<Axis> axis) {
 Type result_type(Reduction reduction, Type type) {
   if (reduction == Reduction::argmin || reduction == Reduction::argmax) return Type::int64;
   return reduction == Reduction::norm ? real_type(type) : type;
+}
+
+/// Entries whose sum is the trace. For A·B they are those of A times those of Bᵀ, so the product is never formed.
+NodePtr terms_of_trace(const NodePtr& node) {
+  Term term = peel({&node}, Division::any);
+  if (term.node().kind != Node::Kind::product) return diagonal(node);
+  const auto& operands = term.node().slots;
+  const NodePtr terms = elementwise("trace", Function::multiply, node->type, {operands[0], transpose(operands[1])});
+  term.core = &terms;
+  return as_formula(term);
 }
 
 }  // namespace
@@ -41,7 +52,7 @@ Window dot(const NodePtr& a, const NodePtr& b) {
 
 Window trace(const NodePtr& node) {
   require_square("trace", "A", node->shape);
-  return reduce("trace", Reduction::sum, leaf(diagonal(materialize(node))));
+  return reduce("trace", Reduction::sum, terms_of_trace(node));
 }
 
 Window norm(const NodePtr& node, Norm kind) {

@@ -1,9 +1,24 @@
-// The tiles that a warp holds in its registers for the tensor cores.
+// A warp's lanes, and the tiles that they hold in their registers for the tensor cores.
 #pragma once
 
-#include "lu/arithmetic.cuh"
+#include "backend/element/complex.hpp"
+#include "kernels/hopper.cuh"
 
-namespace cayley::detail::cuda::lu {
+namespace cayley::detail::cuda {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ __forceinline__ int lane() { return threadIdx.x % warp_size; }
+
+template <class T>
+__device__ __forceinline__ T from_lane(T value, int lane) {
+  if constexpr (element::is_complex<T>) {
+    return {from_lane(value.re, lane), from_lane(value.im, lane)};
+  } else {
+    return __shfl_sync(all_lanes, value, lane);
+  }
+}
 
 inline constexpr int tile_rows = 16;
 
@@ -60,6 +75,17 @@ class Tile {
     }
   }
 
+  /// Adds A·Bᵀ.
+  template <int Inner>
+  __device__ __forceinline__ void add_product(const LeftTile<T, Inner>& a, const LeftTile<T, Inner>& b) {
+    static_assert(Cols == tile_rows);
+#pragma unroll
+    for (int k = 0; k < Inner / 4; ++k) {
+#pragma unroll
+      for (int j = 0; j < 2; ++j) add(sums_[j], widen(a.at[k][0]), widen(a.at[k][1]), widen(b.at[k][j]));
+    }
+  }
+
  private:
   __device__ __forceinline__ static void add(Wide<T> (&c)[4], Wide<T> a0, Wide<T> a1, Wide<T> b) {
     if constexpr (element::is_complex<T>) {
@@ -75,4 +101,4 @@ class Tile {
   Wide<T> sums_[Cols / 8][4];
 };
 
-}  // namespace cayley::detail::cuda::lu
+}  // namespace cayley::detail::cuda

@@ -1,0 +1,28 @@
+// The ways to a product besides the plain cuBLAS call. routing.hpp chooses among them.
+#pragma once
+
+#include "runtime/lane.hpp"
+
+namespace cayley::detail::cuda {
+
+/// Entry (i, j) of op(matrix) is `row·i + col·j` entries after its data.
+struct Steps {
+  Index row, col;
+};
+
+constexpr Steps steps_of(const BlasMatrix& matrix) {
+  return matrix.op == Op::none ? Steps{1, matrix.leading_dimension} : Steps{matrix.leading_dimension, 1};
+}
+
+/// One of m and n is long, and the other two extents are at most 32, or 16 for a complex type.
+void multiply_tall(Lane& lane, const Gemm& call);
+/// k is long, and C is small.
+void multiply_deep(Lane& lane, const Gemm& call);
+
+/// Floats on the tensor cores. Throws OutOfMemory before it launches anything.
+void multiply_split(Lane& lane, const Gemm& call);
+
+/// Makes C exactly symmetric or Hermitian, from its lower triangle.
+void mirror(Lane& lane, const Gemm& call);
+
+}  // namespace cayley::detail::cuda
