@@ -16,6 +16,7 @@ add_executable(cayley-bench
   operations/products.cpp
   operations/random.cpp
   operations/solvers.cpp
+  operations/special_products.cpp
   operations/training.cpp
   operations/transfers.cpp
   options.cpp

@@ -12,6 +12,7 @@ Catalog::Catalog() {
   // Before any other formula, so that it also pays for loading the compiler.
   add_first_formula(*this);
   add_kernels(*this);
+  add_special_products(*this);
   add_random(*this);
   add_training(*this);
   add_solvers(*this);

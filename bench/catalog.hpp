@@ -61,6 +61,7 @@ void for_each_type(const Add& add) {
 }
 
 void add_products(Catalog& catalog);
+void add_special_products(Catalog& catalog);
 void add_first_formula(Catalog& catalog);
 void add_kernels(Catalog& catalog);
 void add_random(Catalog& catalog);

@@ -21,6 +21,13 @@ struct Residual {
 /// The entry at a row, column and page.
 using Entries = std::function<Value(Index, Index, Index)>;
 
+[[nodiscard]] inline Shape apply(cy::Op op, const Shape& shape) { return op == cy::Op::none ? shape : transposed(shape); }
+
+[[nodiscard]] inline Entries apply(cy::Op op, const HostMatrix& a) {
+  if (op == cy::Op::none) return a;
+  return [a](Index i, Index j, Index page) { return a(j, i, page); };
+}
+
 /// A computed matrix of any type. While it exists, assigning to that matrix cannot be a free move.
 struct Result {
   Shape shape;

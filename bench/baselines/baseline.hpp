@@ -22,8 +22,8 @@ class Baseline {
 
   virtual ~Baseline() = default;
 
-  /// C = α·op(A)·B + β·C.
-  [[nodiscard]] virtual Call product(T alpha, In a, cy::Op op_a, In b, T beta, Out c) const = 0;
+  /// C = α·op(A)·op(B) + β·C.
+  [[nodiscard]] virtual Call product(T alpha, In a, cy::Op op_a, In b, cy::Op op_b, T beta, Out c) const = 0;
   /// C = α·A + β·op(B).
   [[nodiscard]] virtual Call sum(T alpha, In a, T beta, In b, cy::Op op_b, Out c) const = 0;
   /// Factors A in place. Unless that is the goal, then overwrites X with A⁻¹·X; for the inverse, X is the identity.

@@ -95,7 +95,7 @@ class CudaBaseline final : public Baseline<T> {
   using N = Native<T>;
 
  public:
-  [[nodiscard]] Call product(T alpha_value, In a_view, cy::Op op_a, In b_view, T beta_value,
+  [[nodiscard]] Call product(T alpha_value, In a_view, cy::Op op_a, In b_view, cy::Op op_b, T beta_value,
                              Out result) const override {
     const Raw<const N> a(a_view);
     const Raw<const N> b(b_view);
@@ -103,6 +103,7 @@ class CudaBaseline final : public Baseline<T> {
     const auto alpha = std::bit_cast<N>(alpha_value);
     const auto beta = std::bit_cast<N>(beta_value);
     const cublasOperation_t op = flag(op_a);
+    const int inner = op_b == cy::Op::none ? b.rows : b.cols;
     const Stream stream = make_stream();
     const auto blas = make_blas(stream);
 
@@ -110,11 +111,11 @@ class CudaBaseline final : public Baseline<T> {
       const auto gemm = pick<T>(cublasSgemmStridedBatched, cublasDgemmStridedBatched, cublasCgemmStridedBatched,
                                 cublasZgemmStridedBatched);
       return call_on(stream, "gemmBatched", [=] {
-        check(gemm(blas.get(), op, CUBLAS_OP_N, c.rows, c.cols, b.rows, &alpha, a.data, a.ld, a.stride, b.data, b.ld,
+        check(gemm(blas.get(), op, flag(op_b), c.rows, c.cols, inner, &alpha, a.data, a.ld, a.stride, b.data, b.ld,
                    b.stride, &beta, c.data, c.ld, c.stride, c.pages));
       });
     }
-    if (c.cols == 1) {
+    if (c.cols == 1 && op_b == cy::Op::none) {
       const auto gemv = pick<T>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv);
       return call_on(stream, "gemv", [=] {
         check(gemv(blas.get(), op, a.rows, a.cols, &alpha, a.data, a.ld, b.data, 1, &beta, c.data, 1));
@@ -122,7 +123,7 @@ class CudaBaseline final : public Baseline<T> {
     }
     const auto gemm = pick<T>(cublasSgemm, cublasDgemm, cublasCgemm, cublasZgemm);
     return call_on(stream, "gemm", [=] {
-      check(gemm(blas.get(), op, CUBLAS_OP_N, c.rows, c.cols, b.rows, &alpha, a.data, a.ld, b.data, b.ld, &beta, c.data,
+      check(gemm(blas.get(), op, flag(op_b), c.rows, c.cols, inner, &alpha, a.data, a.ld, b.data, b.ld, &beta, c.data,
                  c.ld));
     });
   }

@@ -44,7 +44,7 @@ class EigenBaseline final : public Baseline<T> {
   using Out = typename Baseline<T>::Out;
 
  public:
-  [[nodiscard]] Call product(T alpha, In a, cy::Op op_a, In b, T beta, Out c) const override {
+  [[nodiscard]] Call product(T alpha, In a, cy::Op op_a, In b, cy::Op op_b, T beta, Out c) const override {
     const auto run = [=, as = Pages<const T>(a), bs = Pages<const T>(b), cs = Pages<T>(c)] {
       for (Index k = 0; k < cs.count(); ++k) {
         if (beta == T(0)) {
@@ -52,11 +52,14 @@ class EigenBaseline final : public Baseline<T> {
         } else if (beta != T(1)) {
           cs[k] *= beta;
         }
-        if (op_a == cy::Op::none) {
-          cs[k].noalias() += alpha * as[k] * bs[k];
-        } else {
-          cs[k].noalias() += alpha * as[k].transpose() * bs[k];
-        }
+        const auto add = [&](const auto& left) {
+          if (op_b == cy::Op::none) {
+            cs[k].noalias() += alpha * left * bs[k];
+          } else {
+            cs[k].noalias() += alpha * left * bs[k].transpose();
+          }
+        };
+        op_a == cy::Op::none ? add(as[k]) : add(as[k].transpose());
       }
     };
     return {run, "Eigen product"};

@@ -19,13 +19,6 @@ struct Form {
   double beta;
 };
 
-Shape apply(Op op, const Shape& shape) { return op == Op::none ? shape : transposed(shape); }
-
-Entries apply(Op op, const HostMatrix& a) {
-  if (op == Op::none) return a;
-  return [a](Index i, Index j, Index page) { return a(j, i, page); };
-}
-
 /// Checks one run of each call, times them, and sets the targets that the size of A calls for.
 Measurement compare(const Case& c, const Shape& a, const Call& ours, const Call& direct, const Work& work,
                     const std::function<void()>& reset, const std::function<Residual()>& residual) {
@@ -62,7 +55,7 @@ Measurement product(const Case& c, const Shape& a_shape, Index cols, Form form, 
                               : multiply_adds<T>(static_cast<double>(entry_count(left)) * static_cast<double>(cols));
   return compare(
       c, left, {[&] { statement(a.view, b.view, result); }},
-      baseline<T>().product(T(form.alpha), a.view, form.op, b.view, T(form.beta), result), work,
+      baseline<T>().product(T(form.alpha), a.view, form.op, b.view, Op::none, T(form.beta), result), work,
       [&] { result = before.view; },
       [&] {
         return product_residual(result_of(result), form.alpha, apply(form.op, a.host), b.host, left.cols, form.beta,
