@@ -71,6 +71,18 @@ constexpr bool uses_batched_lu(const LuFactors& factors) {
 /// The pages in one batched call. Past the size that a warp holds, cuBLAS may count them in a 16-bit grid dimension.
 constexpr Index pages_per_batched_call(Index n, Index columns) { return std::max(n, columns) <= 32 ? 1 << 20 : 65535; }
 
+/// A fused solver gives a page one block at most, in which each warp takes the right-hand sides one at a time. So
+/// many of those are faster on the general path, unless the pages alone fill the GPU.
+constexpr bool uses_fused_solver(const FusedSolve& call) {
+  const Index most_columns = call.pages >= 256 ? 128 : call.n > 32 ? call.n : 16;
+  return call.n <= 128 && call.columns <= most_columns;
+}
+
+/// cuBLAS's batched product works in tiles that small pages leave almost empty.
+constexpr bool uses_small_product(const Gemm& call) {
+  return call.route == Route::fastest && call.pages > 1 && std::max({call.m, call.n, call.k}) <= 24;
+}
+
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.
 constexpr bool uses_cublas_geam(const Geam& call) {
   const auto [rows, cols, pages] = call.shape;

@@ -5,6 +5,7 @@
 #include "runtime/capture.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
+#include "small/small.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -62,6 +63,9 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] KernelStats kernel_stats() const override { return kernels_.stats(); }
 
+  [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }
+  [[nodiscard]] std::uint64_t* alarm() const override { return static_cast<std::uint64_t*>(alarm_.get()); }
+
  private:
   void wait_quietly() const noexcept { (void)cudaStreamSynchronize(lane_.stream()); }
 
@@ -81,6 +85,7 @@ class CudaBackend final : public Backend {
   Pool pool_;
   Transfers transfers_;
   Capture capture_;
+  Alarm alarm_ = make_alarm();
 };
 
 }  // namespace

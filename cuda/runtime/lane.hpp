@@ -86,5 +86,6 @@ void enqueue(Lane& lane, const pagewise::Judge& call);
 void enqueue(Lane& lane, const pagewise::Seal& call);
 void enqueue(Lane& lane, const pagewise::Determinant& call);
 void enqueue(Lane& lane, const pagewise::Adjugate& call);
+void enqueue(Lane& lane, const FusedSolve& call);
 
 }  // namespace cayley::detail::cuda

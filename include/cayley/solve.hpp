@@ -58,6 +58,11 @@ using FactorizationPtr = std::shared_ptr<const Factorization>;
 [[nodiscard]] Window upper_factor(const Factorization& factors);
 [[nodiscard]] Window row_order(const Factorization& factors);
 
+[[nodiscard]] Window inverse(const NodePtr& a);
+[[nodiscard]] Window det(const NodePtr& a);
+/// The result may lack its `value`.
+[[nodiscard]] Determinant slogdet(const NodePtr& a);
+[[nodiscard]] Window rcond(const NodePtr& a);
 [[nodiscard]] Window solve(const NodePtr& a, const NodePtr& b);
 [[nodiscard]] Window right_divide(const NodePtr& a, const NodePtr& b);
 [[nodiscard]] UntypedAttempt try_inverse(const NodePtr& a);
@@ -71,7 +76,7 @@ using FactorizationPtr = std::shared_ptr<const Factorization>;
 /// A⁻¹. Waits. Throws SingularMatrix when no digit of it could be trusted, and NumericalError if A is not finite.
 template <MatrixOperand A>
 [[nodiscard]] MatrixFor<A> inverse(const A& a) {
-  return MatrixFor<A>(detail::inverse("inverse", *detail::factor("inverse", a.node())));
+  return MatrixFor<A>(detail::inverse(a.node()));
 }
 
 /// X with A·X = B, where A is n×n and B is n×k. Waits. Throws as `inverse` does, and NumericalError if B or X
@@ -102,19 +107,19 @@ template <MatrixOperand A, MatrixOf<typename A::value_type> B>
 /// Overflows or underflows only if the true value does; then see `slogdet`. NaN if A is not finite. Does not wait.
 template <MatrixOperand A>
 [[nodiscard]] ScalarOf<A> det(const A& a) {
-  return ScalarOf<A>(detail::determinant(*detail::factor("det", a.node())).value);
+  return ScalarOf<A>(detail::det(a.node()));
 }
 
 /// The determinant's sign and the logarithm of its magnitude. Does not wait.
 template <MatrixOperand A>
 [[nodiscard]] LogDeterminant<typename A::value_type> slogdet(const A& a) {
-  return detail::determinant(*detail::factor("slogdet", a.node())).template logarithm<typename A::value_type>();
+  return detail::slogdet(a.node()).template logarithm<typename A::value_type>();
 }
 
 /// 1 / (‖A‖₁·‖A⁻¹‖₁), from the inverse itself: 0 if there is none, and NaN if A is not finite. Does not wait.
 template <MatrixOperand A>
 [[nodiscard]] Scalar<Real<typename A::value_type>> rcond(const A& a) {
-  return Scalar<Real<typename A::value_type>>(detail::rcond(*detail::factor("rcond", a.node())));
+  return Scalar<Real<typename A::value_type>>(detail::rcond(a.node()));
 }
 
 /// Entry (i, j) is the determinant of A without row i and column j. Takes O(n³), is right for singular A too, and

@@ -63,6 +63,11 @@ class Backend {
   [[nodiscard]] virtual std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) = 0;
   [[nodiscard]] virtual KernelStats kernel_stats() const = 0;
 
+  /// Whether `run` takes a call with this goal, type and sizes.
+  [[nodiscard]] virtual bool fuses(const FusedSolve& /*call*/) const { return false; }
+  /// A word of host memory that fused calls can write, so that learning their verdict needs no transfer.
+  [[nodiscard]] virtual std::uint64_t* alarm() const { return nullptr; }
+
  private:
   /// Null if there is not enough memory.
   [[nodiscard]] virtual void* take_from_pool(std::size_t bytes) = 0;

@@ -4,6 +4,7 @@
 
 #include <cayley/device.hpp>
 
+#include "backend/fused_solve.hpp"
 #include "backend/pagewise/calls.hpp"
 #include "backend/program.hpp"
 #include "backend/types.hpp"
@@ -27,6 +28,7 @@ struct Gemm {
   Index m, n, k, pages;
   Number alpha, beta;
   BlasMatrix a, b, c;
+  Route route = current_route();
 };
 
 /// y = α·op(A)·x + β·y, where A is stored as rows×cols.
@@ -100,7 +102,7 @@ struct Getri {
 [[nodiscard]] Program identity_program(const Getri& call);
 
 using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
-                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor>;
+                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve>;
 
 /// The line that Graph::calls shows.
 [[nodiscard]] std::string describe(const Call& call);

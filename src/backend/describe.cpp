@@ -49,6 +49,10 @@ std::string text(const pagewise::Judge& call) { return squares("judge", call.row
 std::string text(const pagewise::Seal& call) { return "seal " + describe(Shape(call.rows, call.cols, call.pages)); }
 std::string text(const pagewise::Determinant& call) { return squares("determinant", call.rows, call.pages); }
 std::string text(const pagewise::Adjugate& call) { return squares("adjugate", call.rows, call.pages); }
+std::string text(const FusedSolve& call) {
+  constexpr std::array names{"small determinant", "small inverse", "small solve", "small adjugate"};
+  return squares(names[static_cast<std::size_t>(call.goal)], call.n, call.pages);
+}
 
 }  // namespace
 

@@ -23,6 +23,8 @@ void run(const Getri& call) {
   run(Getrs{call.factors, call.factors.n, call.x});
 }
 
+void run(const FusedSolve& /*call*/) { throw DeviceError("the CPU has no fused solver"); }
+
 void run(const Random& call) {
   const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
   const std::uint64_t draw = call.state != nullptr ? call.state[1]++ : 0;

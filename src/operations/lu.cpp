@@ -2,11 +2,20 @@
 #include "core/window.hpp"
 #include "formula/node.hpp"
 #include "operations/factorization.hpp"
+#include "operations/fused.hpp"
 #include "operations/transfer.hpp"
 
 #include <numeric>
 
 namespace cayley::detail {
+namespace {
+
+Window signed_adjugate(const char* operation, const NodePtr& a, bool checkerboard) {
+  if (auto x = fused::adjugate(a, checkerboard)) return *std::move(x);
+  return factor(operation, a)->adjugate(checkerboard);
+}
+
+}  // namespace
 
 FactorizationPtr factor(const char* operation, const NodePtr& a) {
   require_square(operation, "A", a->shape);
@@ -22,17 +31,32 @@ Determinant determinant(const Factorization& factors) { return factors.determina
 
 Window rcond(const Factorization& factors) { return factors.judge(factors.invert()).rcond; }
 
-Window adjugate(const NodePtr& a) { return factor("adjugate", a)->adjugate(false); }
+Window det(const NodePtr& a) {
+  if (auto value = fused::det(a)) return *std::move(value);
+  return factor("det", a)->determinant().value;
+}
+
+Determinant slogdet(const NodePtr& a) {
+  if (auto logarithm = fused::slogdet(a)) return *std::move(logarithm);
+  return factor("slogdet", a)->determinant();
+}
+
+Window rcond(const NodePtr& a) {
+  if (auto value = fused::rcond(a)) return *std::move(value);
+  return rcond(*factor("rcond", a));
+}
+
+Window adjugate(const NodePtr& a) { return signed_adjugate("adjugate", a, false); }
 
 // The cofactors of A are the adjugate of Aᵀ, and the copy that is factored is transposed at no cost.
 Window cofactors(const NodePtr& a) {
   require_square("cofactors", "A", a->shape);
-  return factor("cofactors", transpose(a))->adjugate(false);
+  return signed_adjugate("cofactors", transpose(a), false);
 }
 
 Window minors(const NodePtr& a) {
   require_square("minors", "A", a->shape);
-  return factor("minors", transpose(a))->adjugate(true);
+  return signed_adjugate("minors", transpose(a), true);
 }
 
 Window lower_factor(const Factorization& factors) {

@@ -4,6 +4,7 @@
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
 #include "operations/factorization.hpp"
+#include "operations/fused.hpp"
 #include "operations/probed_solve.hpp"
 #include "operations/transfer.hpp"
 
@@ -21,17 +22,25 @@ std::optional<Index> first_refused(const char* operation, const Window& flags) {
 }
 
 /// Throws for the first page of A that the test refused. Waits.
-void require_regular(const char* operation, const Factorization& factors, const Verdict& verdict) {
+void require_regular(const char* operation, const Shape& a, const Verdict& verdict) {
   const auto page = first_refused(operation, verdict.regular);
-  if (!page) return factors.mark_accepted();
-  const std::string what =
-      factors.pages() == 1 ? fmt::format("the {} matrix", factors.lu().shape) : fmt::format("page {}", *page);
+  if (!page) return;
+  const std::string what = a.pages == 1 ? fmt::format("the {} matrix", a) : fmt::format("page {}", *page);
   const double rcond = download_real(operation, entry(operation, verdict.rcond, 0, 0, *page))[0];
   if (std::isnan(rcond)) fail<NumericalError>(operation, "{} is not finite: it holds NaN or infinity", what);
   throw SingularMatrix(
       fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see try_inverse and try_solve", operation,
                   what, rcond),
       rcond, *page);
+}
+
+/// Throws for the first solution that is not ok, given that its matrix is regular. Waits.
+void require_finite_solution(const char* operation, const Window& ok) {
+  if (const auto page = first_refused(operation, ok)) {
+    fail<NumericalError>(operation,
+                         "the solution{} is not finite: the right-hand side holds NaN or infinity, or it overflows",
+                         ok.shape.pages == 1 ? "" : fmt::format(" for page {}", *page));
+  }
 }
 
 /// Marks the pages of X that may be used, and fills the others with NaN.
@@ -63,12 +72,36 @@ Window unchecked_solution(const Factorization& factors, const NodePtr& b, const 
   return x;
 }
 
+/// For after a fused call's alarm, which names no page and may even be another thread's. Waits.
+void require_regular(const char* operation, const NodePtr& a) {
+  const UntypedAttempt attempt = try_inverse(a);
+  require_regular(operation, a->shape, {attempt.rcond, attempt.ok});
+}
+
+std::optional<Window> fused_solution(const char* operation, const NodePtr& a, const NodePtr& b, Layout layout) {
+  const auto checked = fused::solve(operation, a, b, layout);
+  if (!checked) return std::nullopt;
+  if (checked->alarmed) {
+    require_regular(operation, a);
+    require_finite_solution(operation, try_solve(a, b).ok);
+  }
+  return checked->x;
+}
+
 }  // namespace
+
+Window inverse(const NodePtr& a) {
+  const auto checked = fused::inverse(a);
+  if (!checked) return inverse("inverse", *factor("inverse", a));
+  if (checked->alarmed) require_regular("inverse", a);
+  return checked->x;
+}
 
 Window inverse(const char* operation, const Factorization& factors) {
   require_not_recording(operation);
   Window x = factors.invert();
-  require_regular(operation, factors, factors.judge(x));
+  require_regular(operation, x.shape, factors.judge(x));
+  factors.mark_accepted();
   return x;
 }
 
@@ -80,16 +113,13 @@ Window solve(const char* operation, const Factorization& factors, const NodePtr&
   }
   Window x = unchecked_solution(factors, b, shape);
   if (!factors.is_accepted()) (void)inverse(operation, factors);
-  if (const auto page = first_refused(operation, seal(x, evaluate(number(true), factors.backend())))) {
-    fail<NumericalError>(operation,
-                         "the solution{} is not finite: the right-hand side holds NaN or infinity, or it overflows",
-                         shape.pages == 1 ? "" : fmt::format(" for page {}", *page));
-  }
+  require_finite_solution(operation, seal(x, evaluate(number(true), factors.backend())));
   return x;
 }
 
 Window solve(const NodePtr& a, const NodePtr& b) {
   (void)solution_shape("solve", a, b);
+  if (auto x = fused_solution("solve", a, b, Layout::col_major)) return *std::move(x);
   return solve("solve", *factor("solve", a), b);
 }
 
@@ -100,10 +130,13 @@ Window right_divide(const NodePtr& a, const NodePtr& b) {
   }
   (void)pair_pages("right_divide", a->shape, b->shape);
   // X·B = A is Bᵀ·Xᵀ = Aᵀ.
+  (void)common_backend("right_divide", a->backend, b->backend);
+  if (auto x = fused_solution("right_divide", transpose(b), transpose(a), Layout::row_major)) return transposed(*x);
   return evaluate(transpose(leaf(solve("right_divide", *factor("right_divide", transpose(b)), transpose(a)))));
 }
 
 UntypedAttempt try_inverse(const NodePtr& a) {
+  if (auto attempt = fused::try_inverse(a)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_inverse", a);
   const Window x = factors->invert();
   const Verdict verdict = factors->judge(x);
@@ -112,6 +145,7 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = solution_shape("try_solve", a, b);
+  if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_solve", a);
   const Window x = unchecked_solution(*factors, b, shape);
   const Verdict verdict = factors->judge(factors->invert());

@@ -17,13 +17,19 @@ CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, 
 }
 
 template <class T>
+CAYLEY_PORTABLE void write_logarithm(Scaled<T> det, T& sign, Real<T>& log_abs) {
+  const double size = element::magnitude(det.significand);
+  sign = det.is_zero() ? T(0) : element::convert<T>(det.significand / typename Scaled<T>::Significand(size));
+  log_abs = static_cast<Real<T>>(element::log(2 * size) + static_cast<double>(det.exponent - 1) * element::ln2);
+}
+
+template <class T>
 std::size_t scratch_bytes(const Determinant& call, Index /*team_size*/) {
   return Elimination<T>::scratch_bytes(call.rows);
 }
 
 template <class T, class Team>
 CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index page, void* scratch) {
-  using Significand = typename Scaled<T>::Significand;
   const Index n = call.rows;
   const Page<const T> a = original_page<T>(call, page);
 
@@ -36,11 +42,8 @@ CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index pa
   }
   if (team.rank() != 0) return;
 
-  const double size = element::magnitude(det.significand);
   static_cast<T*>(call.value)[page] = det.is_zero() ? T(0) : det.value();
-  static_cast<T*>(call.sign)[page] = det.is_zero() ? T(0) : element::convert<T>(det.significand / Significand(size));
-  static_cast<Real<T>*>(call.log_abs)[page] =
-      static_cast<Real<T>>(element::log(2 * size) + static_cast<double>(det.exponent - 1) * element::ln2);
+  write_logarithm(det, static_cast<T*>(call.sign)[page], static_cast<Real<T>*>(call.log_abs)[page]);
 }
 
 template <class T>

@@ -75,6 +75,12 @@ CAYLEY_PORTABLE double residual_radius(const Team& team, Page<const T> a, Page<c
   return element::exp(log_growth / counted);
 }
 
+/// Whether a matrix with a small rcond is regular all the same.
+template <class T, class Team>
+CAYLEY_PORTABLE bool has_small_residual(const Team& team, Page<const T> a, Page<const T> x, Index n, void* scratch) {
+  return residual_radius<T>(team, a, x, n, scratch) < 0.125;
+}
+
 template <class T>
 std::size_t scratch_bytes(const Judge& call, Index team_size) {
   return (2 + slices_for(call.rows, team_size)) * call.rows * sizeof(Wide<T>);
@@ -107,7 +113,7 @@ CAYLEY_PORTABLE void process(const Team& team, const Judge& call, Index page, vo
   } else if (element::is_finite(norms.x)) {
     rcond = n == 0 ? 1 : 1 / (norms.a * norms.x);
     regular = rcond > element::epsilon<Real<T>> ||
-              residual_radius<T>(team, a, packed_page<const T>(call.x, call, page), n, scratch) < 0.125;
+              has_small_residual<T>(team, a, packed_page<const T>(call.x, call, page), n, scratch);
   }
   if (team.rank() == 0) {
     static_cast<Real<T>*>(call.rcond)[page] = static_cast<Real<T>>(rcond);

@@ -1,0 +1,110 @@
+// Moving pages between global and shared memory, with neighbouring threads at neighbouring addresses.
+#pragma once
+
+#include "backend/fused_solve.hpp"
+#include "kernels/launch.cuh"
+
+#include <cuda_pipeline_primitives.h>
+
+namespace cayley::detail::cuda::small {
+
+/// Division as one multiplication. It is exact while the dividend times the divisor is below 2³¹.
+struct Divisor {
+  explicit Divisor(Index divisor) : value(static_cast<int>(divisor)), magic((1U << 31U) / value + 1) {}
+
+  friend __device__ int operator/(int dividend, const Divisor& d) { return __umulhi(2 * dividend, d.magic); }
+
+  int value;
+  unsigned magic;
+};
+
+/// Pages in global memory as lines: their columns, or their rows if the entries of those lie closer together.
+struct Lines {
+  Lines(const StridedPages& pages, Index rows, Index cols)
+      : data(pages.data),
+        are_rows(cols > 1 && (rows == 1 || pages.col < pages.row)),
+        length(are_rows ? cols : rows),
+        count(are_rows ? rows : cols),
+        entry_stride(are_rows ? pages.col : pages.row),
+        line_stride(are_rows ? pages.row : pages.col),
+        page_stride(pages.page),
+        is_packed(entry_stride == 1 && (count.value == 1 || line_stride == length.value) &&
+                  page_stride == rows * cols) {}
+
+  void* data;
+  bool are_rows;
+  Divisor length, count;
+  Index entry_stride, line_stride, page_stride;
+  bool is_packed;
+};
+
+/// The distances between neighbours in shared memory, in entries.
+struct SharedStrides {
+  int row, col, page;
+};
+
+/// Shares out the entries of `pages` pages from `first` on among the block: `move(in global memory, shared index)`.
+template <class T, class Move>
+__device__ void for_each_staged(const Lines& lines, Index first, int pages, SharedStrides shared, Move move) {
+  T* global = static_cast<T*>(lines.data) + first * lines.page_stride;
+  const int entry_step = lines.are_rows ? shared.col : shared.row;
+  const int line_step = lines.are_rows ? shared.row : shared.col;
+  const int line_gap = line_step - lines.length.value * entry_step;
+  const int page_gap = shared.page - lines.count.value * line_step;
+  const int entries = pages * lines.count.value * lines.length.value;
+  const int threads = blockDim.x;
+  if (lines.is_packed) {
+#pragma unroll 4
+    for (int e = threadIdx.x; e < entries; e += threads) {
+      const int line = e / lines.length;
+      move(global + e, e * entry_step + line * line_gap + line / lines.count * page_gap);
+    }
+    return;
+  }
+#pragma unroll 1
+  for (int e = threadIdx.x; e < entries; e += threads) {
+    const int line = e / lines.length;
+    const int page = line / lines.count;
+    move(global + (e - line * lines.length.value) * lines.entry_stride +
+             (line - page * lines.count.value) * lines.line_stride + page * lines.page_stride,
+         e * entry_step + line * line_gap + page * page_gap);
+  }
+}
+
+/// Starts the copies, which need no registers and so are all in flight at once.
+template <class T>
+__device__ void start_loading(T* shared, SharedStrides strides, const Lines& lines, Index first, int pages) {
+  for_each_staged<T>(lines, first, pages, strides,
+                     [&](const T* entry, int at) { __pipeline_memcpy_async(shared + at, entry, sizeof(T)); });
+}
+
+__device__ inline void finish_loading() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncthreads();
+}
+
+template <class T>
+__device__ void store(const T* shared, SharedStrides strides, const Lines& lines, Index first, int pages) {
+  for_each_staged<T>(lines, first, pages, strides, [&](T* entry, int at) { *entry = shared[at]; });
+}
+
+template <class T>
+__device__ T& dynamic_shared() {
+  extern __shared__ __align__(16) char bytes[];
+  return *reinterpret_cast<T*>(bytes);
+}
+
+/// Launches a kernel with dynamic shared memory, of which it has to ask for more than 48 KiB.
+template <class... Parameter, class... Argument>
+void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int threads, std::size_t bytes,
+                        const Argument&... argument) {
+  if (bytes > std::size_t{48} << 10U) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
+          "cudaFuncSetAttribute");
+  }
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), dim3(threads), bytes, lane.stream(), nullptr, 0};
+  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
+}  // namespace cayley::detail::cuda::small
