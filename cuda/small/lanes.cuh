@@ -39,6 +39,12 @@ template <int Lanes>
 __device__ int largest_of_lanes(int value) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (Lanes == warp_size) return __reduce_max_sync(all_lanes, value);
+  if constexpr (Lanes == warp_size / 2) {
+    const bool is_first = threadIdx.x % warp_size < Lanes;
+    const int first = __reduce_max_sync(all_lanes, is_first ? value : INT_MIN);
+    const int second = __reduce_max_sync(all_lanes, is_first ? INT_MIN : value);
+    return is_first ? first : second;
+  }
 #endif
   return reduce_lanes<Lanes>(value, [](int a, int b) { return max(a, b); });
 }
@@ -76,35 +82,33 @@ __device__ auto pivot_key(element::Complex<R> z) {
   return pivot_key(fabs(z.re) + fabs(z.im));  // as in LAPACK
 }
 
-/// True in one lane of each group: the first with the largest key.
+/// The group's first lane with the largest key.
 template <int Lanes, class Key>
-__device__ bool has_largest(Key key) {
-  if constexpr (Lanes == 1) return true;
+__device__ int lane_of_largest(Key key) {
+  if constexpr (Lanes == 1) return 0;
   const int high = static_cast<int>(key >> (8 * sizeof(Key) - 32));
   const bool leads = high == largest_of_lanes<Lanes>(high);
   unsigned leaders = __ballot_sync(all_lanes, leads);
-  if (__popc(leaders) == warp_size / Lanes) return leads;
-
-  if constexpr (sizeof(Key) > sizeof(int)) {
+  if (sizeof(Key) > sizeof(int) && __popc(leaders) != warp_size / Lanes) {
     const int low = leads ? static_cast<int>(key) ^ INT_MIN : INT_MIN;
     const int largest = largest_of_lanes<Lanes>(low);
     leaders = __ballot_sync(all_lanes, leads && low == largest);
   }
-  const int lane = threadIdx.x % warp_size;
-  return __ffs(leaders >> (lane - lane % Lanes)) == lane % Lanes + 1;
+  return __ffs(leaders >> (threadIdx.x % warp_size / Lanes * Lanes)) - 1;
 }
 
 __device__ inline float reciprocal(float x) { return __frcp_rn(x); }
 __device__ inline double reciprocal(double x) { return __drcp_rn(x); }
 
-/// Smith's form, which never squares z.
+/// Smith's form, which never squares z. It is NaN where even that overflows.
 template <class R>
 __device__ element::Complex<R> reciprocal(element::Complex<R> z) {
   const bool is_upright = fabs(z.re) < fabs(z.im);
   const R large = is_upright ? z.im : z.re;
   const R little = is_upright ? z.re : z.im;
   const R ratio = little * reciprocal(large);
-  const R scale = reciprocal(fma(little, ratio, large));
+  const R divisor = fma(little, ratio, large);
+  const R scale = element::is_finite(divisor) ? reciprocal(divisor) : element::not_a_number<R>();
   return {is_upright ? ratio * scale : scale, is_upright ? -scale : -ratio * scale};
 }
 

@@ -8,23 +8,28 @@
 namespace cayley::detail::cuda::small {
 
 /// Lane l of a group holds `Rows` rows, l, l + Lanes and so on, and of those the `Cols` columns of its warp's panel.
-/// A block is one warp with several pages, or one page with a warp for each panel.
-template <class Element, int Lanes, int Rows, int Cols, int BlocksPerMultiprocessor>
+/// A crew is one warp with several pages, or one page with a warp for each panel. It lies along a block's x axis.
+template <class Element, int Lanes, int Rows, int Cols, int Registers, int Via = 2, int Size = Lanes * Rows, int Crews = (Lanes == 1 ? 4 : 1)>
 struct SizeClass {
   using T = Element;
-  static constexpr int lanes = Lanes, rows = Rows, cols = Cols, blocks = BlocksPerMultiprocessor;
-  static constexpr int size = Lanes * Rows;
+  static constexpr int lanes = Lanes, rows = Rows, cols = Cols, registers = Registers, via = Via;
+  static constexpr int size = Size;
   static constexpr int warps = size / Cols;
   static constexpr bool many_warps = warps > 1;
   static constexpr int pages = warp_size / Lanes;
+  /// Blocks start too slowly for each to take only one warp's worth of the tiniest pages.
+  static constexpr int crews = Crews;
+  /// Whether it takes only pages of its full size, for which all loops unroll.
+  static constexpr bool is_exact = Lanes == 1;
   static_assert(size % Cols == 0 && (!many_warps || Lanes == warp_size));
+  static_assert(crews * warps * warp_size * registers <= 1 << 16);
 
   // With these strides, the lanes of a warp meet different banks along rows and along columns.
   static constexpr int col_stride = Lanes == 1 ? size : size | 1;
   static constexpr int page_stride = (size * col_stride / Lanes | 1) * Lanes;
 
   using Team = LaneTeam<Lanes, many_warps>;
-  using WholeBlock = LaneTeam<warp_size, many_warps>;
+  using Crew = LaneTeam<warp_size, many_warps>;
 
   /// A panel's part of a pivot row. It is read 16 bytes at a time, and an odd number of those spreads the banks.
   struct alignas(16) Line {
@@ -32,8 +37,6 @@ struct SizeClass {
   };
 
   struct Shared {
-    /// A, then its factors if there is a system to solve, and then X.
-    T entries[pages * page_stride];
     T pivots[size][pages];
     unsigned char pivot_rows[size][pages];
     union {
@@ -42,27 +45,35 @@ struct SizeClass {
         /// Of two panels, so that one warp can write the next while the others read the last.
         T multipliers[2][many_warps ? Cols : 1][many_warps ? size : 1];
       };
-      pagewise::Wide<T> power_steps[2 * size + warps * warp_size];
+      pagewise::Wide<T> power_steps[2 * size + std::max(size, warps * warp_size)];
     };
     alignas(16) char team_values[warps * pagewise::largest_reduced_value];
+    /// A, then its factors if there is a system to solve, and then X.
+    T entries[pages * page_stride];
   };
+
+  static constexpr int warps_for(Index n) { return static_cast<int>(divide_up(n, Cols)); }
+  /// Panels that lie beyond n take no room.
+  static constexpr std::size_t shared_bytes(Index n) {
+    return crews * sizeof(Shared) - (warps - warps_for(n)) * Cols * col_stride * sizeof(T);
+  }
 };
 
-/// One page's share of the block's shared memory, and this thread's place in it.
+/// One page's share of its crew's shared memory, and this thread's place in it.
 template <class S>
 struct SharedPage {
   using T = typename S::T;
 
-  typename S::Shared& block;
+  typename S::Shared& crew;
   int n;
   int lane = threadIdx.x % S::lanes;
   int group = threadIdx.x % warp_size / S::lanes;
   int warp = S::many_warps ? threadIdx.x / warp_size : 0;
 
-  __device__ T& operator()(int i, int j) const { return block.entries[group * S::page_stride + i + j * S::col_stride]; }
-  __device__ T& pivot(int step) const { return block.pivots[step][group]; }
-  __device__ unsigned char& pivot_row(int step) const { return block.pivot_rows[step][group]; }
-  __device__ typename S::Team team() const { return {block.team_values}; }
+  __device__ T& operator()(int i, int j) const { return crew.entries[group * S::page_stride + i + j * S::col_stride]; }
+  __device__ T& pivot(int step) const { return crew.pivots[step][group]; }
+  __device__ unsigned char& pivot_row(int step) const { return crew.pivot_rows[step][group]; }
+  __device__ typename S::Team team() const { return {crew.team_values}; }
   /// The thread's r-th row.
   __device__ int row(int r) const { return lane + r * S::lanes; }
 };

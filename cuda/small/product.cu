@@ -83,11 +83,12 @@ template <class T, int Rows, int Cols>
 __global__ void __launch_bounds__(threads) multiply(const __grid_constant__ ProductJob<T> job) {
   const Index first = Index{blockIdx.x} * job.pages_per_block;
   const int pages = static_cast<int>(min(Index{job.pages_per_block}, job.pages - first));
-  T* a = &dynamic_shared<T>();
+  T* a = dynamic_shared<T>();
   T* b = a + job.a.pages_held(pages) * job.a.page_entries;
-  start_loading(a, job.a.shared, job.a.lines, first, job.a.pages_held(pages));
-  start_loading(b, job.b.shared, job.b.lines, first, job.b.pages_held(pages));
+  for_each_staged(job.a.lines, first, job.a.pages_held(pages), a, job.a.shared, StartCopy());
+  for_each_staged(job.b.lines, first, job.b.pages_held(pages), b, job.b.shared, StartCopy());
   finish_loading();
+  __syncthreads();
 
   T* c = static_cast<T*>(job.c.data) + first * job.c.page_stride;
   for (int tile = threadIdx.x; tile < pages * job.row_tiles.value * job.col_tiles.value; tile += threads) {

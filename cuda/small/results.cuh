@@ -45,11 +45,11 @@ __device__ Scaled<typename S::T> determinant(const SharedPage<S>& page) {
     return kept_in_range(Product{a.significand * b.significand, a.exponent + b.exponent});
   };
   Product product{Significand(1), 0};
-#pragma unroll 1
+#pragma unroll(S::is_exact ? S::size : 1)
   for (int step = S::Team::rank(); step < page.n; step += S::Team::size()) {
     const int row = page.pivot_row(step);
     int inversions = 0;
-#pragma unroll(S::size > 8 ? 4 : 1)
+#pragma unroll(S::size > 8 || S::is_exact ? 4 : 1)
     for (int earlier = 0; earlier < step; ++earlier) inversions += page.pivot_row(earlier) > row;
     const auto pivot = element::convert<Significand>(page.pivot(step));
     product = times(product, kept_in_range(Product{inversions % 2 == 0 ? pivot : -pivot, 0}));
@@ -76,7 +76,7 @@ template <class S>
 __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
   using R = Real<typename S::T>;
   R norm = 0;
-#pragma unroll 1
+#pragma unroll(S::is_exact && !element::is_complex<typename S::T> ? S::size : 1)
   for (int j = S::Team::rank(); j < page.n; j += S::Team::size()) {
     R sum = 0;
 #pragma unroll(element::is_complex<typename S::T> ? 1 : S::size > 16 ? 8 : S::size)
@@ -151,7 +151,7 @@ __device__ __noinline__ bool has_small_residual(Team team, pagewise::Page<const 
   return pagewise::has_small_residual<T>(team, a, x, n, scratch);
 }
 
-/// The singularity test, given X in the shared page. The whole block takes its doubtful pages in turn.
+/// The singularity test, given X in the shared page. The whole crew takes its doubtful pages in turn.
 template <class S>
 __device__ bool is_regular(const SharedPage<S>& x, const FusedSolve& call, Index first_page, bool is_clear,
                            bool is_doubtful) {
@@ -160,8 +160,8 @@ __device__ bool is_regular(const SharedPage<S>& x, const FusedSolve& call, Index
   for (unsigned left = __ballot_sync(all_lanes, is_doubtful && x.lane == 0); left != 0; left &= left - 1) {
     const int group = (__ffs(left) - 1) / S::lanes;
     const bool verdict = has_small_residual<T>(
-        typename S::WholeBlock{x.block.team_values}, page_of<const T>(call.a, first_page + group),
-        {x.block.entries + group * S::page_stride, 1, S::col_stride}, x.n, x.block.power_steps);
+        typename S::Crew{x.crew.team_values}, page_of<const T>(call.a, first_page + group),
+        {x.crew.entries + group * S::page_stride, 1, S::col_stride}, x.n, x.crew.power_steps);
     if (group == x.group) regular = verdict;
   }
   return regular;

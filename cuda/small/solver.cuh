@@ -19,6 +19,22 @@ struct SolverJob {
   unsigned* needs_repair;
 };
 
+/// `for_each_staged` for a crew's pages.
+template <class S, class Move>
+__device__ void for_each_entry(const SharedPage<S>& shared, const Lines& lines, Index first, int count, Move move) {
+  if (S::is_exact && lines.is_packed && !lines.are_rows && count == S::pages) {
+    constexpr int entries = S::size * S::size;
+    auto* global = static_cast<typename S::T*>(lines.data) + first * entries + threadIdx.x;
+#pragma unroll
+    for (int k = 0; k < entries; ++k) {
+      const unsigned e = threadIdx.x + k * warp_size;
+      move(global[k * warp_size], shared.crew.entries[e + e / entries * (S::page_stride - entries)]);
+    }
+  } else {
+    for_each_staged(lines, first, count, shared.crew.entries, {1, S::col_stride, S::page_stride}, move);
+  }
+}
+
 /// Calls `body(i, j)` for the entries of this thread's columns.
 template <class S, class Body>
 __device__ void for_own_entries(int rows, int cols, Body body) {
@@ -54,25 +70,25 @@ __device__ bool is_finite_page(const SharedPage<S>& a, Real<T> norm) {
   return pagewise::all_agree(a.team(), finite);
 }
 
-/// Solves the block's pages, `count` of them from `first` on. Groups without a page go through the same steps.
-template <class S>
+/// Solves the crew's pages, `count` of them from `first` on. Groups without a page go through the same steps.
+template <class S, Goal G>
 __device__ void solve_pages(const SharedPage<S>& shared, const SolverJob& job, Index first, int count) {
   using T = typename S::T;
   using R = Real<T>;
-  constexpr SharedStrides strides{1, S::col_stride, S::page_stride};
   const FusedSolve& call = job.call;
-  const Goal goal = call.goal;
+  const Goal goal = G == Goal::inverse && call.goal == Goal::adjugate ? Goal::adjugate : G;
   const Index page = first + shared.group;
   const bool exists = shared.group < count;
   const bool reports = exists && S::Team::rank() == 0;
   const bool is_judged = goal == Goal::inverse || goal == Goal::solution;
 
-  start_loading(shared.block.entries, strides, job.a, first, count);
+  for_each_entry(shared, job.a, first, count, StartCopy());
   finish_loading();
+  S::Team::sync();
   const R a_norm = is_judged ? one_norm(shared) : 0;
-  const bool a_is_finite = is_finite_page(shared, a_norm);
+  const bool a_is_finite = !is_judged || is_finite_page(shared, a_norm);
 
-  GaussJordan<S> elimination(shared, goal != Goal::determinant, goal == Goal::solution);
+  GaussJordan<S, G != Goal::determinant, G == Goal::solution> elimination(shared);
   elimination.run();
   bool ok = true;
   if (goal == Goal::solution) ok = pagewise::all_agree(shared.team(), substitute(shared, call, page, exists));
@@ -111,20 +127,23 @@ __device__ void solve_pages(const SharedPage<S>& shared, const SolverJob& job, I
     if (exists) scale_to_adjugate(shared, job, det, element::is_finite(x_norm));
   }
   S::Team::sync();
-  store(shared.block.entries, strides, job.x, first, count);
+  for_each_entry(shared, job.x, first, count, [](T& global, const T& staged) { global = staged; });
 }
 
-template <class S>
-__global__ void __launch_bounds__(S::warps* warp_size, S::blocks) solver(const __grid_constant__ SolverJob job) {
-  const SharedPage<S> shared{dynamic_shared<typename S::Shared>(), static_cast<int>(job.call.n)};
-  const Index first = Index{blockIdx.x} * S::pages;
-  solve_pages(shared, job, first, static_cast<int>(min(Index{S::pages}, job.call.pages - first)));
+/// An adjugate takes the kernel of the inverse.
+template <class S, Goal G>
+__global__ void __maxnreg__(S::registers) solver(const __grid_constant__ SolverJob job) {
+  const int crew = S::crews == 1 ? 0 : threadIdx.y;
+  const Index first = (Index{blockIdx.x} * S::crews + crew) * S::pages;
+  if (first >= job.call.pages) return;
+  const SharedPage<S> shared{dynamic_shared<typename S::Shared>()[crew], S::is_exact ? S::size : static_cast<int>(job.call.n)};
+  solve_pages<S, G>(shared, job, first, static_cast<int>(min(Index{S::pages}, job.call.pages - first)));
 }
 
 template <class T>
 std::size_t solver_shared_bytes(Index n) {
   std::size_t bytes = std::numeric_limits<std::size_t>::max();
-  with_size_class<T>(n, [&]<class S> { bytes = sizeof(typename S::Shared); });
+  with_size_class<T>(n, [&]<class S> { bytes = S::shared_bytes(n); });
   return bytes;
 }
 
@@ -132,8 +151,9 @@ template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call) {
   const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n), lane.tickets()};
   with_size_class<T>(call.n, [&]<class S> {
-    launch_with_shared(lane, solver<S>, narrow(divide_up(call.pages, S::pages)),
-                       static_cast<int>(divide_up(call.n, S::cols)) * warp_size, sizeof(typename S::Shared), job);
+    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant> : call.goal == Goal::solution ? solver<S, Goal::solution> : solver<S, Goal::inverse>;
+    launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),
+                       dim3(S::warps_for(call.n) * warp_size, S::crews), S::shared_bytes(call.n), job);
   });
 }
 

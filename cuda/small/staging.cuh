@@ -43,9 +43,9 @@ struct SharedStrides {
   int row, col, page;
 };
 
-/// Shares out the entries of `pages` pages from `first` on among the block: `move(in global memory, shared index)`.
+/// Shares out the entries of `pages` pages from `first` on among the threads along x: `move(global entry, shared entry)`.
 template <class T, class Move>
-__device__ void for_each_staged(const Lines& lines, Index first, int pages, SharedStrides shared, Move move) {
+__device__ void for_each_staged(const Lines& lines, Index first, int pages, T* staged, SharedStrides shared, Move move) {
   T* global = static_cast<T*>(lines.data) + first * lines.page_stride;
   const int entry_step = lines.are_rows ? shared.col : shared.row;
   const int line_step = lines.are_rows ? shared.row : shared.col;
@@ -57,7 +57,7 @@ __device__ void for_each_staged(const Lines& lines, Index first, int pages, Shar
 #pragma unroll 4
     for (int e = threadIdx.x; e < entries; e += threads) {
       const int line = e / lines.length;
-      move(global + e, e * entry_step + line * line_gap + line / lines.count * page_gap);
+      move(global[e], staged[e * entry_step + line * line_gap + line / lines.count * page_gap]);
     }
     return;
   }
@@ -65,45 +65,41 @@ __device__ void for_each_staged(const Lines& lines, Index first, int pages, Shar
   for (int e = threadIdx.x; e < entries; e += threads) {
     const int line = e / lines.length;
     const int page = line / lines.count;
-    move(global + (e - line * lines.length.value) * lines.entry_stride +
-             (line - page * lines.count.value) * lines.line_stride + page * lines.page_stride,
-         e * entry_step + line * line_gap + page * page_gap);
+    move(global[(e - line * lines.length.value) * lines.entry_stride +
+             (line - page * lines.count.value) * lines.line_stride + page * lines.page_stride],
+ staged[e * entry_step + line * line_gap + page * page_gap]);
   }
 }
 
-/// Starts the copies, which need no registers and so are all in flight at once.
-template <class T>
-__device__ void start_loading(T* shared, SharedStrides strides, const Lines& lines, Index first, int pages) {
-  for_each_staged<T>(lines, first, pages, strides,
-                     [&](const T* entry, int at) { __pipeline_memcpy_async(shared + at, entry, sizeof(T)); });
-}
+/// A move to shared memory. These need no registers, and so are all in flight at once.
+struct StartCopy {
+  template <class T>
+  __device__ void operator()(const T& global, T& staged) const {
+    __pipeline_memcpy_async(&staged, &global, sizeof(T));
+  }
+};
 
+/// Waits for this thread's copies.
 __device__ inline void finish_loading() {
   __pipeline_commit();
   __pipeline_wait_prior(0);
-  __syncthreads();
 }
 
 template <class T>
-__device__ void store(const T* shared, SharedStrides strides, const Lines& lines, Index first, int pages) {
-  for_each_staged<T>(lines, first, pages, strides, [&](T* entry, int at) { *entry = shared[at]; });
-}
-
-template <class T>
-__device__ T& dynamic_shared() {
+__device__ T* dynamic_shared() {
   extern __shared__ __align__(16) char bytes[];
-  return *reinterpret_cast<T*>(bytes);
+  return reinterpret_cast<T*>(bytes);
 }
 
 /// Launches a kernel with dynamic shared memory, of which it has to ask for more than 48 KiB.
 template <class... Parameter, class... Argument>
-void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int threads, std::size_t bytes,
+void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
                         const Argument&... argument) {
   if (bytes > std::size_t{48} << 10U) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
           "cudaFuncSetAttribute");
   }
-  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), dim3(threads), bytes, lane.stream(), nullptr, 0};
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
 }
 
