@@ -10,6 +10,7 @@ add_executable(cayley-bench
   catalog.cpp
   input.cpp
   main.cpp
+  operations/batches.cpp
   operations/first_formula.cpp
   operations/kernel.cpp
   operations/kernels.cpp

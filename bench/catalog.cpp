@@ -15,13 +15,8 @@ Catalog::Catalog() {
   add_random(*this);
   add_training(*this);
   add_solvers(*this);
+  add_batches(*this);
   add_transfers(*this);
-
-  const Plan product_batches{
-      "batches", {"4x4x4x1048576", "16x16x16x131072", "64x64x64x8192"}, {"8x8x8x1000"}, {"3x4x5x7"}};
-  repeat(product_batches, "batch", "gemm");
-  const Plan batches{"batches", {"4x4x1048576", "16x16x131072", "64x64x8192"}, {"8x8x1000"}, {"5x5x7"}};
-  for (const char* name : {"inverse", "solve", "det"}) repeat(batches, "batch", name);
 
   const Plan skinny{"skinny",
                     {"30000000x1", "1x10000000:block", "3x10000000", "10000000x3", "3x3x2000000"},

@@ -66,6 +66,8 @@ void add_kernels(Catalog& catalog);
 void add_random(Catalog& catalog);
 void add_training(Catalog& catalog);
 void add_solvers(Catalog& catalog);
+/// After the products and the solvers, whose cases it reuses.
+void add_batches(Catalog& catalog);
 void add_transfers(Catalog& catalog);
 
 }  // namespace bench

@@ -11,17 +11,6 @@ namespace cayley::test {
 
 namespace {
 
-class OnRoute {
- public:
-  explicit OnRoute(Route route) { set_route(route); }
-  OnRoute(const OnRoute&) = delete;
-  OnRoute& operator=(const OnRoute&) = delete;
-  ~OnRoute() { set_route(previous_); }
-
- private:
-  Route previous_ = current_route();
-};
-
 constexpr std::array both_routes{Route::fastest, Route::vendor};
 
 /// ‖residual‖₁ / (n·scale·u). The products are on the device, since the host would take minutes at these sizes.

@@ -1,4 +1,5 @@
 // The baselines on a GPU: direct calls, on a stream of their own.
+#include <algorithm>
 #include <bit>
 #include <tuple>
 
@@ -76,7 +77,7 @@ Call lu_of_batch(Raw<Native<T>> a, Raw<Native<T>> x, LuGoal goal) {
   const char* name = goal == LuGoal::factors   ? "getrfBatched"
                      : goal == LuGoal::inverse ? "getrf+riBatch"
                                                : "getrf+rsBatch";
-  return call_on(stream, name, [=] {
+  const Call factored = call_on(stream, name, [=] {
     check(getrf(blas.get(), n, as.get(), a.ld, pivots.get(), infos.get(), a.pages));
     if (goal == LuGoal::inverse) {
       check(getri(blas.get(), n, as.get(), a.ld, pivots.get(), xs.get(), x.ld, infos.get(), a.pages));
@@ -86,6 +87,17 @@ Call lu_of_batch(Raw<Native<T>> a, Raw<Native<T>> x, LuGoal goal) {
                   a.pages));
     }
   });
+  constexpr int largest_for_matinv = 32;
+  if (goal != LuGoal::inverse || n > largest_for_matinv) return factored;
+
+  // Either way to invert is the faster at some sizes.
+  const auto matinv = pick<T>(cublasSmatinvBatched, cublasDmatinvBatched, cublasCmatinvBatched, cublasZmatinvBatched);
+  const Call direct = call_on(stream, "matinvBatched", [=] {
+    check(matinv(blas.get(), n, as.get(), a.ld, xs.get(), x.ld, infos.get(), a.pages));
+  });
+  const auto seconds = [](const Call& call) { return std::min({sample(call), sample(call), sample(call)}); };
+  const double direct_seconds = seconds(direct);
+  return direct_seconds < seconds(factored) ? direct : factored;
 }
 
 template <class T>

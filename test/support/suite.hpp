@@ -42,4 +42,16 @@ class OnDevice {
   Device previous_ = current_device();
 };
 
+/// Changes the route until the end of the scope.
+class OnRoute {
+ public:
+  explicit OnRoute(Route route) { set_route(route); }
+  OnRoute(const OnRoute&) = delete;
+  OnRoute& operator=(const OnRoute&) = delete;
+  ~OnRoute() { set_route(previous_); }
+
+ private:
+  Route previous_ = current_route();
+};
+
 }  // namespace cayley::test
