@@ -5,14 +5,16 @@
 
 namespace cayley::pagewise {
 
-/// The signed product of the pivots. It is not finite if one of them is not.
+/// The signed product of the pivots. It is not finite if one of them is out of range.
 template <class T, class Team>
 CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, Index page) {
   const Page<const T> lu = packed_page<const T>(call.lu, call, page);
   const int* pivots = call.pivots + page * call.rows;
   auto product = Scaled<T>::of(1.0);
   share_range(team, 0, call.rows,
-              [&](Index k) { product = product * Scaled<T>::of(pivots[k] == k + 1 ? lu(k, k) : -lu(k, k)); });
+              [&](Index k) {
+    const T pivot = is_in_range(lu(k, k)) ? lu(k, k) : nan_entry<T>();
+    product = product * Scaled<T>::of(pivots[k] == k + 1 ? pivot : -pivot); });
   return team.reduce(product, [](Scaled<T> a, Scaled<T> b) { return a * b; });
 }
 

@@ -100,7 +100,7 @@ CAYLEY_PORTABLE void process(const Team& team, const Judge& call, Index page, vo
   share_range(team, 0, n, [&](Index j) {
     const double x_sum = static_cast<const Real<T>*>(call.x_column_sums)[page * n + j];
     // A pivot that overflowed leaves an X that is finite and meaningless.
-    const bool usable = call.info[page] == 0 && element::is_finite(lu(j, j));
+    const bool usable = call.info[page] == 0 && is_in_range(lu(j, j));
     norms = merge(norms, {static_cast<const Real<T>*>(call.a_column_sums)[page * n + j],
                           usable ? x_sum : element::infinity<double>()});
   });

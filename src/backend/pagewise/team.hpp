@@ -83,6 +83,17 @@ CAYLEY_PORTABLE bool all_finite(const Team& team, Page<T> page, Index rows, Inde
   return all_agree(team, finite);
 }
 
+/// Whether elimination can have divided by this pivot. The reciprocal of a complex one comes out as 0 once the sum
+/// of its parts overflows.
+template <class T>
+CAYLEY_PORTABLE bool is_in_range(T pivot) {
+  if constexpr (element::is_complex<T>) {
+    return element::is_finite(element::fabs(pivot.re) + element::fabs(pivot.im));
+  } else {
+    return element::is_finite(pivot);
+  }
+}
+
 template <class T>
 CAYLEY_PORTABLE T nan_entry() {
   const auto nan = element::not_a_number<Real<T>>();
