@@ -79,8 +79,8 @@ constexpr bool uses_fused_solver(const FusedSolve& call) {
 }
 
 /// cuBLAS's batched product works in tiles that small pages leave almost empty.
-constexpr bool uses_small_product(const Gemm& call) {
-  return call.route == Route::fastest && call.pages > 1 && std::max({call.m, call.n, call.k}) <= 24;
+inline bool uses_small_product(const Gemm& call) {
+  return call.route == Route::fastest && call.pages > 1 && std::max({call.m, call.n, call.k}) <= (call.n == 1 ? 100 : 40);
 }
 
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.

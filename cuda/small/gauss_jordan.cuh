@@ -9,6 +9,7 @@
 #pragma once
 
 #include "small/layout.cuh"
+#include "small/pivoting.cuh"
 
 namespace cayley::detail::cuda::small {
 
@@ -23,10 +24,10 @@ class GaussJordan {
   __device__ explicit GaussJordan(const SharedPage<S>& page) : page_(page) {
 #pragma unroll
     for (int r = 0; r < S::rows; ++r) {
-      step_[r] = page.row(r) < page.n ? waiting : absent;
+      rows_.state[r] = page.row(r) < page.n ? page.row(r) : used_at(page.row(r));
       // What lies beyond n stays in its own rows and columns, so it may be anything.
 #pragma unroll
-      for (int k = 0; k < S::cols; ++k) v_[r][k] = page(min(page.row(r), S::size - 1), first() + k);
+      for (int k = 0; k < S::cols; ++k) rows_.at[r][k] = page(min(page.row(r), S::size - 1), first() + k);
     }
   }
 
@@ -34,7 +35,11 @@ class GaussJordan {
     S::Team::sync();
     if constexpr (S::many_warps) {
       for (int panel = 0; panel * S::cols < page_.n; ++panel) {
-        if (page_.warp == panel) eliminate_own_panel();
+        if (page_.warp == panel) {
+          eliminate_own_panel();
+#pragma unroll
+          for (int r = 0; r < S::rows; ++r) steps_of(panel).states[page_.row(r)] = rows_.state[r];
+        }
         __syncthreads();
         if (page_.warp > panel || (page_.warp < panel && Inverts)) follow(panel);
       }
@@ -46,179 +51,155 @@ class GaussJordan {
 
   /// Writes X to the shared page. It is not finite if a pivot is zero or not finite.
   __device__ void write_inverse() const {
-    const int unused = S::cols - width(page_.warp);
     T scale[S::rows];
+    T* row[S::rows];
 #pragma unroll
     for (int r = 0; r < S::rows; ++r) {
-      const T pivot = step_[r] == absent ? T(1) : page_.pivot(step_[r]);
-      scale[r] = element::is_finite(pivot) ? reciprocal(pivot) : pagewise::nan_entry<T>();
+      scale[r] = reciprocal(page_.pivot(min(step_of(rows_.state[r]), page_.n - 1)));
+      row[r] = &page_(step_of(rows_.state[r]), 0);
     }
+    // What lies beyond n goes back there. The columns are read ahead, as the compiler moves no read past a write.
+    const int unused = S::cols - width(page_.warp);
+    constexpr int ahead = 8;
 #pragma unroll
-    for (int k = 0; k < S::cols; ++k) {
-      if (k < unused) continue;
-      const int col = page_.pivot_row(first() + k - unused);
+    for (int begin = 0; begin < S::cols; begin += ahead) {
+      int offset[ahead];
 #pragma unroll
-      for (int r = 0; r < S::rows; ++r) {
-        if (step_[r] != absent) page_(step_[r], col) = v_[r][k] * scale[r];
+      for (int k = begin; k < min(begin + ahead, S::cols); ++k) {
+        offset[k - begin] = (k < unused ? page_.n + k : page_.pivot_row(first() + k - unused)) * S::col_stride;
+      }
+#pragma unroll
+      for (int k = begin; k < min(begin + ahead, S::cols); ++k) {
+#pragma unroll
+        for (int r = 0; r < S::rows; ++r) {
+          if (page_.row(r) < S::size) row[r][offset[k - begin]] = rows_.at[r][k] * scale[r];
+        }
       }
     }
     S::Team::sync();
   }
 
  private:
-  static constexpr int waiting = S::size;
-  static constexpr int absent = -1;
-  /// Columns that hold nothing of use are skipped, this many at a time.
-  static constexpr int chunk = S::cols > 8 ? (S::cols % 8 == 0 && S::cols > 16 ? 8 : 4) : S::cols;
-
   __device__ int first() const { return page_.warp * S::cols; }
   __device__ int width(int panel) const { return S::many_warps ? min(S::cols, page_.n - panel * S::cols) : page_.n; }
-  __device__ typename S::Line& line() const { return page_.crew.lines[page_.warp * S::pages + page_.group]; }
+  __device__ auto& steps_of(int panel) const { return page_.crew.panels[panel % 2]; }
+  __device__ typename S::Line* lines() const { return page_.crew.lines[page_.warp * S::pages + page_.group]; }
 
-  /// Calls `body(k)` for at least the columns before `gap_begin` and from `gap_end` on, in order.
-  template <class Body>
-  __device__ static void for_columns(int gap_begin, int gap_end, Body body) {
-#pragma unroll
-    for (int begin = 0; begin < S::cols; begin += chunk) {
-      if (begin != 0 && begin >= gap_begin && begin + chunk <= gap_end) continue;
-#pragma unroll
-      for (int k = begin; k < begin + chunk; ++k) body(k);
+  __device__ void eliminate_own_panel() { take_steps<S::cols>(0, guess_pivot(rows_)); }
+
+  /// Takes the panel's steps from `t` on. Without an inverse to build, the columns that matter become fewer.
+  template <int Width>
+  __device__ void take_steps(int t, Pivot<T> pivot) {
+    constexpr int next_width = Inverts || S::is_exact ? 0 : Width - (S::cols > 8 ? 4 : 2);
+#pragma unroll(S::is_exact ? S::size : 1)
+    for (; t < width(page_.warp) - max(next_width, 0); ++t) {
+      if (!pivot.is_certain) pivot = find_pivot(rows_);
+      take_step<Width>(t, pivot);
+      // With no branch in between, this search overlaps the update of the other columns.
+      pivot = guess_pivot(rows_);
     }
+    if constexpr (next_width > 0) take_steps<next_width>(t, pivot);
   }
 
-  /// Entry k of one of this thread's rows.
-  __device__ T entry_of(int row, int k) const {
-    T entry = v_[0][k];
+  template <int Width>
+  __device__ void take_step(int t, const Pivot<T>& pivot) {
+    const int step = first() + t;
+    // Every lane has these, but one write is enough.
+    if (page_.lane == 0) {
+      page_.pivot(step) = pivot.value;
+      page_.pivot_row(step) = pivot.row;
+    }
+    constexpr bool via_line = S::lanes > 1 && (KeepsFactors || S::via == 1);
+    if constexpr (via_line) {
+      if (pivot.row % S::lanes == page_.lane) {
 #pragma unroll
-    for (int r = 1; r < S::rows; ++r) entry = r == row ? v_[r][k] : entry;
-    return entry;
-  }
+        for (int k = 0; k < Width; ++k) lines()->at[k] = rows_.candidate(pivot.row, k);
+      }
+      __syncwarp();
+    }
 
-  struct Choice {
-    int lane;   ///< That holds the pivot row.
-    int row;    ///< This thread's best.
-    T inverse;  ///< Of that row's first entry.
-  };
-
-  /// Makes the best waiting row the pivot row.
-  __device__ Choice choose_pivot(int step) {
-    decltype(pivot_key(T())) key = -1;
-    int best = 0;
-    T pivot = T(1);
+    T multiplier[S::rows];
+    bool is_pivot_row[S::rows];
 #pragma unroll
     for (int r = 0; r < S::rows; ++r) {
-      if (step_[r] == waiting && pivot_key(v_[r][0]) > key) {
-        key = pivot_key(v_[r][0]);
-        best = r;
-        pivot = v_[r][0];
+      is_pivot_row[r] = rows_.state[r] == pivot.row;
+      if (is_pivot_row[r]) rows_.state[r] = used_at(step);
+      multiplier[r] = is_pivot_row[r] ? T(0) : rows_.at[r][0] * pivot.minus_inverse;
+      if constexpr (S::many_warps) steps_of(page_.warp).multipliers[t][page_.row(r)] = multiplier[r];
+    }
+#pragma unroll
+    for (int k = 1; k < Width; ++k) {
+      const T entry = via_line ? lines()->at[k] : rows_.entry(pivot.row, k);
+      if (KeepsFactors && S::lanes == 1 && step + k < S::size) page_(pivot.row, step + k) = entry;
+#pragma unroll
+      for (int r = 0; r < S::rows; ++r) rows_.at[r][k - 1] = multiply_add(multiplier[r], entry, rows_.at[r][k]);
+    }
+#pragma unroll
+    for (int r = 0; r < S::rows; ++r) {
+      if (Inverts) rows_.at[r][S::cols - 1] = is_pivot_row[r] ? T(1) : multiplier[r];
+      if (KeepsFactors && is_waiting(rows_.state[r])) page_(page_.row(r), step) = multiplier[r];
+    }
+    if constexpr (KeepsFactors && S::lanes > 1) {
+#pragma unroll
+      for (int base = 0; base < S::cols; base += S::lanes) {
+        const int k = base + page_.lane;
+        const T entry = lines()->at[min(k, S::cols - 1)];
+        if (k < width(page_.warp) - t) page_(pivot.row, step + k) = entry;
       }
     }
-    const int lane = lane_of_largest<S::lanes>(key);
-    // A zero pivot eliminates nothing.
-    const T inverse = reciprocal(key == 0 ? T(1) : pivot);
-    if (lane == page_.lane) {
-      page_.pivot(step) = pivot;
-      page_.pivot_row(step) = page_.row(best);
-    }
-    return {lane, best, key == 0 ? T(0) : inverse};
-  }
-
-  /// Keeps the pivot row's entries from `begin` on as a part of U. The line's first entry is in column `col`.
-  __device__ void keep_row_of_u(const typename S::Line& pivot_line, int row, int col, int begin, int end) const {
-#pragma unroll
-    for (int base = 0; base < S::cols; base += S::lanes) {
-      const int k = base + page_.lane;
-      if (k >= begin && k < end) page_(row, col + k) = pivot_line.at[k];
-    }
-  }
-
-  __device__ void eliminate_own_panel() {
-    const int steps = width(page_.warp);
-#pragma unroll(S::is_exact ? S::size : 1)
-    for (int t = 0; t < steps; ++t) {
-      const int step = first() + t;
-      const int gap_begin = steps - t;
-      const int gap_end = Inverts ? S::cols - t : S::cols;
-      const Choice choice = choose_pivot(step);
-      const int chosen = choice.lane == page_.lane ? choice.row : -1;
-
-      typename S::Line own_line;
-      typename S::Line& p = S::lanes == 1 ? own_line : line();
-      constexpr bool via_line = S::via < 2 || S::lanes == 1;
-      if (via_line || KeepsFactors) {
-        if constexpr (S::via == 0) {
-#pragma unroll
-          for (int r = 0; r < S::rows; ++r) {
-            if (r == chosen) for_columns(gap_begin, gap_end, [&](int k) { p.at[k] = k == 0 ? choice.inverse : v_[r][k]; });
-          }
-        } else if (chosen >= 0) {
-          for_columns(gap_begin, via_line ? gap_end : S::cols, [&](int k) { p.at[k] = k == 0 ? choice.inverse : entry_of(choice.row, k); });
-        }
-        if (S::lanes > 1) __syncwarp();
-      }
-
-      const T inverse = via_line ? p.at[0] : from_lane<S::lanes>(choice.inverse, choice.lane);
-      T multiplier[S::rows];
-#pragma unroll
-      for (int r = 0; r < S::rows; ++r) {
-        if (r == chosen) step_[r] = step;
-        multiplier[r] = r == chosen ? T(0) : -v_[r][0] * inverse;
-        if constexpr (S::many_warps) page_.crew.multipliers[page_.warp % 2][t][page_.row(r)] = multiplier[r];
-      }
-      for_columns(gap_begin, gap_end, [&](int k) {
-        if (k == 0) return;
-        const T entry = via_line ? p.at[k] : from_lane<S::lanes>(entry_of(choice.row, k), choice.lane);
-#pragma unroll
-        for (int r = 0; r < S::rows; ++r) v_[r][k - 1] = multiply_add(multiplier[r], entry, v_[r][k]);
-      });
-#pragma unroll
-      for (int r = 0; r < S::rows; ++r) v_[r][S::cols - 1] = r == chosen ? T(1) : multiplier[r];
-
-      if (KeepsFactors) {
-        keep_row_of_u(p, page_.pivot_row(step), step, 1, gap_begin);
-#pragma unroll
-        for (int r = 0; r < S::rows; ++r) {
-          if (step_[r] == waiting) page_(page_.row(r), step) = multiplier[r];
-        }
-      }
-      if (S::lanes > 1 && (via_line || KeepsFactors)) __syncwarp();
-    }
+    if constexpr (via_line) __syncwarp();
   }
 
   /// Applies another warp's steps to this warp's panel.
   __device__ void follow(int panel) {
-    typename S::Line& p = line();
-    const int steps = width(panel);
-#pragma unroll 1
-    for (int t = 0; t < steps; ++t) {
-      const int step = panel * S::cols + t;
-      const int pivot_row = page_.pivot_row(step);
+    const auto& steps = steps_of(panel);
+#pragma unroll
+    for (int r = 0; r < S::rows; ++r) {
+      const int state = steps.states[page_.row(r)];
+      if (state != rows_.state[r]) {
+#pragma unroll
+        for (int k = 0; k < S::cols; ++k) lines()[step_of(state) - panel * S::cols].at[k] = rows_.at[r][k];
+      }
+      rows_.state[r] = state;
+    }
+    __syncwarp();
+    if (page_.lane < S::cols) update_pivot_rows(panel);
+    __syncwarp();
+#pragma unroll 2
+    for (int t = 0; t < width(panel); ++t) {
       T multiplier[S::rows];
 #pragma unroll
-      for (int r = 0; r < S::rows; ++r) multiplier[r] = page_.crew.multipliers[panel % 2][t][page_.row(r)];
-#pragma unroll
-      for (int r = 0; r < S::rows; ++r) {
-        if (page_.row(r) != pivot_row) continue;
-        step_[r] = step;
-        if (S::via == 2 && !(KeepsFactors && page_.warp > panel)) continue;
-#pragma unroll
-        for (int k = 0; k < S::cols; ++k) p.at[k] = v_[r][k];
-      }
-      __syncwarp();
+      for (int r = 0; r < S::rows; ++r) multiplier[r] = steps.multipliers[t][page_.row(r)];
 #pragma unroll
       for (int k = 0; k < S::cols; ++k) {
-        const T entry = S::via < 2 ? p.at[k] : from_lane<warp_size>(entry_of(pivot_row / warp_size, k), pivot_row);
+        const T entry = lines()[t].at[k];
 #pragma unroll
-        for (int r = 0; r < S::rows; ++r) v_[r][k] = multiply_add(multiplier[r], entry, v_[r][k]);
+        for (int r = 0; r < S::rows; ++r) rows_.at[r][k] = multiply_add(multiplier[r], entry, rows_.at[r][k]);
       }
-      if (KeepsFactors && page_.warp > panel) keep_row_of_u(p, pivot_row, first(), 0, S::cols);
-      __syncwarp();
+    }
+    __syncwarp();
+  }
+
+  /// Brings each of the panel's pivot rows to what it was at its step, by forward substitution. A lane takes a column.
+  __device__ void update_pivot_rows(int panel) const {
+    T entry[S::cols];
+    int row[S::cols];
+#pragma unroll
+    for (int t = 0; t < S::cols; ++t) {
+      row[t] = page_.pivot_row(min(panel * S::cols + t, page_.n - 1));
+      entry[t] = lines()[t].at[page_.lane];
+#pragma unroll
+      for (int s = 0; s < t; ++s) entry[t] = multiply_add(steps_of(panel).multipliers[s][row[t]], entry[s], entry[t]);
+    }
+#pragma unroll
+    for (int t = 0; t < S::cols; ++t) {
+      lines()[t].at[page_.lane] = entry[t];
+      if (KeepsFactors && page_.warp > panel) page_(row[t], first() + page_.lane) = entry[t];
     }
   }
 
   SharedPage<S> page_;
-  T v_[S::rows][S::cols];
-  int step_[S::rows];
+  Rows<S> rows_;
 };
 
 }  // namespace cayley::detail::cuda::small

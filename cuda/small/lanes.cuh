@@ -1,5 +1,5 @@
-// What the threads that share a page do together, and the arithmetic of their inner loops. A warp's groups of `Lanes`
-// lanes each have a page, and all groups call these functions together.
+// What the threads that share a page do together. A warp's groups of `Lanes` lanes each have a page, and all groups
+// call these functions together.
 #pragma once
 
 #include "backend/pagewise/team.hpp"
@@ -8,8 +8,6 @@
 #include <cstring>
 
 namespace cayley::detail::cuda::small {
-
-using element::Real;
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = ~0U;
@@ -73,53 +71,5 @@ struct LaneTeam {
     return value;
   }
 };
-
-/// All bits of a magnitude as an integer that is not negative. NaN is the largest, so a search always has a winner.
-__device__ inline int pivot_key(float x) { return __float_as_int(x) & 0x7fffffff; }
-__device__ inline long long pivot_key(double x) { return __double_as_longlong(x) & 0x7fffffffffffffff; }
-template <class R>
-__device__ auto pivot_key(element::Complex<R> z) {
-  return pivot_key(fabs(z.re) + fabs(z.im));  // as in LAPACK
-}
-
-/// The group's first lane with the largest key.
-template <int Lanes, class Key>
-__device__ int lane_of_largest(Key key) {
-  if constexpr (Lanes == 1) return 0;
-  const int high = static_cast<int>(key >> (8 * sizeof(Key) - 32));
-  const bool leads = high == largest_of_lanes<Lanes>(high);
-  unsigned leaders = __ballot_sync(all_lanes, leads);
-  if (sizeof(Key) > sizeof(int) && __popc(leaders) != warp_size / Lanes) {
-    const int low = leads ? static_cast<int>(key) ^ INT_MIN : INT_MIN;
-    const int largest = largest_of_lanes<Lanes>(low);
-    leaders = __ballot_sync(all_lanes, leads && low == largest);
-  }
-  return __ffs(leaders >> (threadIdx.x % warp_size / Lanes * Lanes)) - 1;
-}
-
-__device__ inline float reciprocal(float x) { return __frcp_rn(x); }
-__device__ inline double reciprocal(double x) { return __drcp_rn(x); }
-
-/// Smith's form, which never squares z. It is NaN where even that overflows.
-template <class R>
-__device__ element::Complex<R> reciprocal(element::Complex<R> z) {
-  const bool is_upright = fabs(z.re) < fabs(z.im);
-  const R large = is_upright ? z.im : z.re;
-  const R little = is_upright ? z.re : z.im;
-  const R ratio = little * reciprocal(large);
-  const R divisor = fma(little, ratio, large);
-  const R scale = element::is_finite(divisor) ? reciprocal(divisor) : element::not_a_number<R>();
-  return {is_upright ? ratio * scale : scale, is_upright ? -scale : -ratio * scale};
-}
-
-/// a·b + c.
-template <class T>
-__device__ T multiply_add(T a, T b, T c) {
-  if constexpr (element::is_complex<T>) {
-    return {fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im))};
-  } else {
-    return fma(a, b, c);
-  }
-}
 
 }  // namespace cayley::detail::cuda::small

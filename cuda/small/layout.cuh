@@ -1,9 +1,12 @@
 // How the pages of one size class lie in a block's registers and shared memory.
 #pragma once
 
+#include "backend/pagewise/determinant.hpp"
 #include "backend/pagewise/judge.hpp"
+#include "small/arithmetic.cuh"
 #include "small/lanes.cuh"
-#include "small/staging.cuh"
+
+#include <bit>
 
 namespace cayley::detail::cuda::small {
 
@@ -14,6 +17,7 @@ struct SizeClass {
   using T = Element;
   static constexpr int lanes = Lanes, rows = Rows, cols = Cols, registers = Registers, via = Via;
   static constexpr int size = Size;
+  static constexpr unsigned row_bits = std::bit_ceil(unsigned{size}) - 1;
   static constexpr int warps = size / Cols;
   static constexpr bool many_warps = warps > 1;
   static constexpr int pages = warp_size / Lanes;
@@ -26,7 +30,7 @@ struct SizeClass {
 
   // With these strides, the lanes of a warp meet different banks along rows and along columns.
   static constexpr int col_stride = Lanes == 1 ? size : size | 1;
-  static constexpr int page_stride = (size * col_stride / Lanes | 1) * Lanes;
+  static constexpr int page_stride = (divide_up(size * col_stride, Lanes) | 1) * Lanes;
 
   using Team = LaneTeam<Lanes, many_warps>;
   using Crew = LaneTeam<warp_size, many_warps>;
@@ -36,16 +40,24 @@ struct SizeClass {
     T at[((Cols * sizeof(T) + 15) / 16 | 1) * 16 / sizeof(T)];
   };
 
+  /// What the other warps need to follow a panel's steps.
+  struct Steps {
+    T multipliers[many_warps ? Cols : 1][many_warps ? Lanes * Rows : 1];
+    int states[many_warps ? Lanes * Rows : 1];
+  };
+
   struct Shared {
     T pivots[size][pages];
-    unsigned char pivot_rows[size][pages];
+    int pivot_rows[size][pages];
     union {
       struct {
-        Line lines[Lanes == 1 ? 1 : warps * pages];
-        /// Of two panels, so that one warp can write the next while the others read the last.
-        T multipliers[2][many_warps ? Cols : 1][many_warps ? size : 1];
+        Line lines[Lanes == 1 ? 1 : warps * pages][many_warps ? Cols : 1];
+        /// Two, so that one warp can write the next while the others read the last.
+        Steps panels[2];
       };
-      pagewise::Wide<T> power_steps[2 * size + std::max(size, warps * warp_size)];
+      // The scratch memory of the algorithms in backend/pagewise.
+      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps * warp_size)];
+      char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
     };
     alignas(16) char team_values[warps * pagewise::largest_reduced_value];
     /// A, then its factors if there is a system to solve, and then X.
@@ -72,7 +84,9 @@ struct SharedPage {
 
   __device__ T& operator()(int i, int j) const { return crew.entries[group * S::page_stride + i + j * S::col_stride]; }
   __device__ T& pivot(int step) const { return crew.pivots[step][group]; }
-  __device__ unsigned char& pivot_row(int step) const { return crew.pivot_rows[step][group]; }
+  __device__ int& pivot_row(int step) const { return crew.pivot_rows[step][group]; }
+  /// The entries of any of the crew's pages.
+  __device__ pagewise::Page<T> of_group(int g) const { return {crew.entries + g * S::page_stride, 1, S::col_stride}; }
   __device__ typename S::Team team() const { return {crew.team_values}; }
   /// The thread's r-th row.
   __device__ int row(int r) const { return lane + r * S::lanes; }

@@ -1,6 +1,7 @@
 // Products of small pages. A block copies a run of pages to shared memory and multiplies them there.
 #include "backend/types.hpp"
-#include "small/lanes.cuh"
+#include "routing.hpp"
+#include "small/arithmetic.cuh"
 #include "small/small.hpp"
 #include "small/staging.cuh"
 
@@ -108,7 +109,7 @@ void launch_tiles(Lane& lane, const Gemm& call) {
   const Index col_tiles = divide_up(call.n, Cols);
 
   // As many pages as fit, but a few are spread over the GPU, and the last round of tiles should be nearly full.
-  const Index fitting = shared_bytes_per_block / ((a.page_entries + b.page_entries) * Index{sizeof(T)});
+  const Index fitting = knob("SB", shared_bytes_per_block) / ((a.page_entries + b.page_entries) * Index{sizeof(T)});
   Index pages = std::clamp<Index>(fitting, 1, divide_up(call.pages, lane.gpu().multiprocessors));
   const Index tiles = row_tiles * col_tiles;
   if (pages * tiles > threads) pages = std::max<Index>(1, pages * tiles / threads * threads / tiles);
@@ -127,7 +128,8 @@ void enqueue_small_product(Lane& lane, const Gemm& call) {
     if (call.n == 1) return small::launch_tiles<T, 1, 1>(lane, call);
     if (call.n == 2) return small::launch_tiles<T, 1, 2>(lane, call);
     if (call.n == 3 || call.n == 5 || call.n == 6) return small::launch_tiles<T, 1, 3>(lane, call);
-    return call.m < 10 ? small::launch_tiles<T, 1, 4>(lane, call) : small::launch_tiles<T, 2, 4>(lane, call);
+    if (call.m >= knob("T44", 99)) return small::launch_tiles<T, 4, 4>(lane, call);
+    return call.m < knob("T24", 10) ? small::launch_tiles<T, 1, 4>(lane, call) : small::launch_tiles<T, 2, 4>(lane, call);
   });
 }
 

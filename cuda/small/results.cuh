@@ -1,7 +1,7 @@
-// What follows from an eliminated page: its determinant, solutions and verdict.
+// What follows from an eliminated page: its determinant, its norm and solutions.
 #pragma once
 
-#include "backend/pagewise/determinant.hpp"
+#include "backend/fused_solve.hpp"
 #include "small/layout.cuh"
 
 namespace cayley::detail::cuda::small {
@@ -18,12 +18,8 @@ __device__ __noinline__ Scaled<T> normalized(Scaled<T> x) {
   return Scaled<T>::of(x.significand, x.exponent);
 }
 
-/// Normalizing is slow, so it is left until a product of two could leave the range.
-template <class T>
-__device__ Scaled<T> kept_in_range(Scaled<T> x) {
-  const double size = element::largest_part(x.significand);
-  return size > 0x1p-500 && size < 0x1p500 ? x : normalized(x);
-}
+/// For an exponent of a normal double.
+__device__ inline double power_of_two(int exponent) { return __hiloint2double((exponent + 1023) << 20, 0); }
 
 template <class T>
 __device__ __noinline__ T slow_value(Scaled<T> x) {
@@ -32,18 +28,20 @@ __device__ __noinline__ T slow_value(Scaled<T> x) {
 
 template <class T>
 __device__ T value_of(Scaled<T> x) {
-  return x.exponent == 0 ? element::convert<T>(x.significand) : slow_value(x);
+  return x.exponent > -1023 && x.exponent < 1024 ? element::convert<T>(x.significand * power_of_two(x.exponent)) : slow_value(x);
 }
 
 /// The signed product of the pivots, not normalized. It is not finite if an entry of A is not: the elimination
 /// spreads that down its column, and the search prefers it.
 template <class S>
-__device__ Scaled<typename S::T> determinant(const SharedPage<S>& page) {
-  using Product = Scaled<typename S::T>;
-  using Significand = typename Product::Significand;
-  const auto times = [](Product a, Product b) {
-    return kept_in_range(Product{a.significand * b.significand, a.exponent + b.exponent});
+__device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
+  using Significand = typename Scaled<typename S::T>::Significand;
+  struct Product {
+    Significand significand;
+    int exponent;
   };
+  // Each factor is brought near 1, so that a page's worth of them stays in range.
+  const auto times = [](Product a, Product b) { return Product{a.significand * b.significand, a.exponent + b.exponent}; };
   Product product{Significand(1), 0};
 #pragma unroll(S::is_exact ? S::size : 1)
   for (int step = S::Team::rank(); step < page.n; step += S::Team::size()) {
@@ -52,9 +50,11 @@ __device__ Scaled<typename S::T> determinant(const SharedPage<S>& page) {
 #pragma unroll(S::size > 8 || S::is_exact ? 4 : 1)
     for (int earlier = 0; earlier < step; ++earlier) inversions += page.pivot_row(earlier) > row;
     const auto pivot = element::convert<Significand>(page.pivot(step));
-    product = times(product, kept_in_range(Product{inversions % 2 == 0 ? pivot : -pivot, 0}));
+    const int exponent = min((short_key(pivot) >> 20) - 1023, 1022);
+    product = times(product, {(inversions % 2 == 0 ? pivot : -pivot) * power_of_two(-exponent), exponent});
   }
-  return page.team().reduce(product, times);
+  product = page.team().reduce(product, times);
+  return {product.significand, product.exponent};
 }
 
 template <class T>
@@ -75,17 +75,21 @@ __device__ void write_determinant(const FusedSolve& call, Index page, Scaled<T> 
 template <class S>
 __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
   using R = Real<typename S::T>;
-  R norm = 0;
-#pragma unroll(S::is_exact && !element::is_complex<typename S::T> ? S::size : 1)
-  for (int j = S::Team::rank(); j < page.n; j += S::Team::size()) {
-    R sum = 0;
-#pragma unroll(element::is_complex<typename S::T> ? 1 : S::size > 16 ? 8 : S::size)
-    for (int i = 0; i < S::size; ++i) {
-      if (i < page.n) sum += element::magnitude(page(i, j));
+  constexpr int cols = S::many_warps ? 1 : S::rows;
+  R sums[cols] = {};
+  const int rows = S::many_warps && page.warp * warp_size >= page.n ? 0 : page.n;
+#pragma unroll(element::is_complex<typename S::T> ? 1 : 4)
+  for (int i = 0; i < rows; ++i) {
+#pragma unroll
+    for (int c = 0; c < cols; ++c) {
+      sums[c] += element::magnitude(page(i, min(S::Team::rank() + c * S::lanes, page.n - 1)));
     }
-    norm = element::larger(norm, sum);
   }
-  return page.team().reduce(norm, [](R a, R b) { return element::larger(a, b); });
+  // The keys put NaN above infinity.
+  const auto larger = [](R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; };
+#pragma unroll
+  for (int c = 1; c < cols; ++c) sums[0] = larger(sums[0], sums[c]);
+  return page.team().reduce(sums[0], larger);
 }
 
 /// Solves with the kept factors, each warp its own columns: the product of the inverse and B would leave a large
@@ -113,23 +117,25 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
     for (int r = 0; r < S::rows; ++r) y[r] = exists ? b(source[r], col) : T(0);
 #pragma unroll
     for (int q = 0; q < S::rows; ++q) {
-#pragma unroll 2
+#pragma unroll 4
       for (int j = q * S::lanes; j < min(n, (q + 1) * S::lanes); ++j) {
         const T known = from_lane<S::lanes>(y[q], j);
 #pragma unroll
         for (int r = q; r < S::rows; ++r) {
-          if (lu.row(r) > j) y[r] = multiply_add(lu(source[r], j), known, y[r]);
+          const T next = multiply_add(lu(source[r], j), known, y[r]);
+ if (r > q || lu.row(r) > j) y[r] = next;
         }
       }
     }
 #pragma unroll
     for (int q = S::rows - 1; q >= 0; --q) {
-#pragma unroll 2
+#pragma unroll 4
       for (int j = min(n, (q + 1) * S::lanes) - 1; j >= q * S::lanes; --j) {
         const T known = from_lane<S::lanes>(y[q] * inverse_pivot[q], j);
 #pragma unroll
         for (int r = 0; r <= q; ++r) {
-          if (lu.row(r) < j) y[r] = multiply_add(-lu(source[r], j), known, y[r]);
+          const T next = multiply_add(-lu(source[r], j), known, y[r]);
+ if (r < q || lu.row(r) < j) y[r] = next;
         }
       }
     }
@@ -142,29 +148,6 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
     }
   }
   return finite;
-}
-
-/// The slow part of the test in backend/pagewise/judge.hpp. It is one function, whatever the size class.
-template <class T, class Team>
-__device__ __noinline__ bool has_small_residual(Team team, pagewise::Page<const T> a, pagewise::Page<const T> x, int n,
-                                                void* scratch) {
-  return pagewise::has_small_residual<T>(team, a, x, n, scratch);
-}
-
-/// The singularity test, given X in the shared page. The whole crew takes its doubtful pages in turn.
-template <class S>
-__device__ bool is_regular(const SharedPage<S>& x, const FusedSolve& call, Index first_page, bool is_clear,
-                           bool is_doubtful) {
-  using T = typename S::T;
-  bool regular = is_clear;
-  for (unsigned left = __ballot_sync(all_lanes, is_doubtful && x.lane == 0); left != 0; left &= left - 1) {
-    const int group = (__ffs(left) - 1) / S::lanes;
-    const bool verdict = has_small_residual<T>(
-        typename S::Crew{x.crew.team_values}, page_of<const T>(call.a, first_page + group),
-        {x.crew.entries + group * S::page_stride, 1, S::col_stride}, x.n, x.crew.power_steps);
-    if (group == x.group) regular = verdict;
-  }
-  return regular;
 }
 
 }  // namespace cayley::detail::cuda::small

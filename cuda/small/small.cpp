@@ -22,9 +22,6 @@ Alarm make_alarm() {
 
 void enqueue(Lane& lane, const FusedSolve& call) {
   visit_floating(call.type, [&]<class T> { small::enqueue_solver<T>(lane, call); });
-  if (call.goal == FusedSolve::Goal::determinant || call.goal == FusedSolve::Goal::adjugate) {
-    small::enqueue_repair(lane, call);
-  }
 }
 
 }  // namespace cayley::detail::cuda

@@ -23,8 +23,5 @@ template <class T>
 template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call);
 
-/// Computes the determinants or adjugates that the solver has marked with NaN, if it has set the first ticket.
-void enqueue_repair(Lane& lane, const FusedSolve& call);
-
 }  // namespace small
 }  // namespace cayley::detail::cuda

@@ -3,9 +3,10 @@
 
 #include "backend/types.hpp"
 #include "small/gauss_jordan.cuh"
-#include "small/results.cuh"
+#include "small/hard_pages.cuh"
 #include "small/size_classes.cuh"
 #include "small/small.hpp"
+#include "small/staging.cuh"
 
 #include <limits>
 
@@ -16,128 +17,165 @@ using Goal = FusedSolve::Goal;
 struct SolverJob {
   FusedSolve call;
   Lines a, x;
-  unsigned* needs_repair;
 };
 
-/// `for_each_staged` for a crew's pages.
-template <class S, class Move>
-__device__ void for_each_entry(const SharedPage<S>& shared, const Lines& lines, Index first, int count, Move move) {
-  if (S::is_exact && lines.is_packed && !lines.are_rows && count == S::pages) {
-    constexpr int entries = S::size * S::size;
-    auto* global = static_cast<typename S::T*>(lines.data) + first * entries + threadIdx.x;
-#pragma unroll
-    for (int k = 0; k < entries; ++k) {
-      const unsigned e = threadIdx.x + k * warp_size;
-      move(global[k * warp_size], shared.crew.entries[e + e / entries * (S::page_stride - entries)]);
-    }
-  } else {
-    for_each_staged(lines, first, count, shared.crew.entries, {1, S::col_stride, S::page_stride}, move);
-  }
-}
-
-/// Calls `body(i, j)` for the entries of this thread's columns.
-template <class S, class Body>
-__device__ void for_own_entries(int rows, int cols, Body body) {
-#pragma unroll 1
-  for (int j = S::Team::rank(); j < cols; j += S::Team::size()) {
-#pragma unroll 1
-    for (int i = 0; i < rows; ++i) body(i, j);
-  }
-}
-
-/// Turns the shared inverse into the adjugate where pagewise::Adjugate would, and otherwise marks it for repair.
-template <class S, class T = typename S::T>
-__device__ void scale_to_adjugate(const SharedPage<S>& x, const SolverJob& job, Scaled<T> det, bool x_is_finite) {
-  if (x.n > 1 && x_is_finite && element::is_finite(det.significand) && !det.is_zero()) {
-    if (det.exponent != 0) det = normalized(det);
-    for_own_entries<S>(x.n, x.n, [&](int i, int j) {
-      const auto product = element::convert<typename Scaled<T>::Significand>(x(i, j)) * det.significand;
-      const T entry = value_of(Scaled<T>{product, det.exponent});
-      x(i, j) = job.call.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
-    });
-  } else if (S::Team::rank() == 0) {
-    x(0, 0) = pagewise::nan_entry<T>();
-    *job.needs_repair = 1;
-  }
-}
-
-/// Whether A is finite, given its norm, which may have overflowed.
-template <class S, class T = typename S::T>
-__device__ bool is_finite_page(const SharedPage<S>& a, Real<T> norm) {
-  if (__all_sync(all_lanes, element::is_finite(norm))) return true;
-  bool finite = true;
-  for_own_entries<S>(a.n, a.n, [&](int i, int j) { finite &= element::is_finite(a(i, j)); });
-  return pagewise::all_agree(a.team(), finite);
-}
-
-/// Solves the crew's pages, `count` of them from `first` on. Groups without a page go through the same steps.
-template <class S, Goal G>
-__device__ void solve_pages(const SharedPage<S>& shared, const SolverJob& job, Index first, int count) {
+/// One thread's view of its crew's work: `count_` pages from `first_` on. A group that has no page goes through the
+/// same steps, and writes nothing.
+template <class S>
+class Solver {
   using T = typename S::T;
   using R = Real<T>;
-  const FusedSolve& call = job.call;
-  const Goal goal = G == Goal::inverse && call.goal == Goal::adjugate ? Goal::adjugate : G;
-  const Index page = first + shared.group;
-  const bool exists = shared.group < count;
-  const bool reports = exists && S::Team::rank() == 0;
-  const bool is_judged = goal == Goal::inverse || goal == Goal::solution;
 
-  for_each_entry(shared, job.a, first, count, StartCopy());
-  finish_loading();
-  S::Team::sync();
-  const R a_norm = is_judged ? one_norm(shared) : 0;
-  const bool a_is_finite = !is_judged || is_finite_page(shared, a_norm);
+ public:
+  /// Loads the pages.
+  __device__ Solver(const SolverJob& job, typename S::Shared& shared, Index first)
+      : job_(job),
+        call_(job.call),
+        shared_{shared, S::is_exact ? S::size : static_cast<int>(job.call.n)},
+        first_(first),
+        count_(static_cast<int>(min(Index{S::pages}, job.call.pages - first))) {
+    for_each_entry(job.a, StartCopy());
+    finish_loading();
+    S::Team::sync();
+  }
 
-  GaussJordan<S, G != Goal::determinant, G == Goal::solution> elimination(shared);
-  elimination.run();
-  bool ok = true;
-  if (goal == Goal::solution) ok = pagewise::all_agree(shared.team(), substitute(shared, call, page, exists));
-  R x_norm = 0;
-  if (goal != Goal::determinant) {
+  __device__ void determinant() const {
+    GaussJordan<S, false, false>(shared_).run();
+    const Scaled<T> det = pivot_product(shared_);
+    const bool is_usable = element::is_finite(det.significand);
+    if (reports() && is_usable) write_determinant(call_, page(), det);
+    for_hard_pages(shared_, exists() && !is_usable, [&](auto crew, int group) {
+      redo_determinant(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_complete_pivoting);
+    });
+  }
+
+  /// Or the adjugate, or only rcond.
+  __device__ void inverse() const {
+    const R a_norm = one_norm(shared_);
+    GaussJordan<S, true, false> elimination(shared_);
+    elimination.run();
     elimination.write_inverse();
-    x_norm = one_norm(shared);
+    const R x_norm = one_norm(shared_);
+    if (call_.goal == Goal::adjugate) return turn_into_adjugate(element::is_finite(x_norm));
+    if (!judge(a_norm, x_norm, true)) fill_with_nan(shared_.of_group(shared_.group), shared_.n);
+    if (call_.x.data != nullptr) store_pages();
   }
 
-  if (is_judged) {
-    const bool has_inverse = a_is_finite && element::is_finite(x_norm);
-    const double rcond = has_inverse   ? reciprocal(static_cast<double>(a_norm) * x_norm)
-                         : a_is_finite ? 0
-                                       : element::not_a_number<double>();
-    if (reports && call.rcond != nullptr) static_cast<R*>(call.rcond)[page] = static_cast<R>(rcond);
-    if (call.x.data == nullptr) return;
-
-    const bool is_clear = rcond > element::epsilon<R>;
-    ok &= is_regular(shared, call, first, is_clear, exists && has_inverse && !is_clear);
-    if (reports && call.ok != nullptr) call.ok[page] = ok;
-    if (exists && !ok) {
-      if (reports && call.alarm != nullptr) *call.alarm = call.stamp;
-      const auto x = goal == Goal::solution ? page_of<T>(call.x, page) : pagewise::Page<T>{&shared(0, 0), 1, S::col_stride};
-      for_own_entries<S>(shared.n, goal == Goal::solution ? call.columns : shared.n,
-                         [&](int i, int j) { x(i, j) = pagewise::nan_entry<T>(); });
-    }
-    if (goal == Goal::solution) return;
-  } else {
-    const Scaled<T> det = determinant(shared);
-    if (goal == Goal::determinant) {
-      const bool is_usable = element::is_finite(det.significand);
-      if (reports) write_determinant(call, page, is_usable ? det : Scaled<T>{element::not_a_number<double>(), 0});
-      if (reports && !is_usable) *job.needs_repair = 1;
-      return;
-    }
-    if (exists) scale_to_adjugate(shared, job, det, element::is_finite(x_norm));
+  __device__ void solution() const {
+    // B is needed only after the elimination, which hides this wait.
+    if (exists() && shared_.row(0) < shared_.n) prefetch(&page_of<const T>(call_.b, page())(shared_.row(0), 0));
+    const R a_norm = one_norm(shared_);
+    GaussJordan<S, true, true> elimination(shared_);
+    elimination.run();
+    const bool is_finite = pagewise::all_agree(shared_.team(), substitute(shared_, call_, page(), exists()));
+    elimination.write_inverse();
+    if (!judge(a_norm, one_norm(shared_), is_finite)) fill_with_nan(page_of<T>(call_.x, page()), call_.columns);
   }
-  S::Team::sync();
-  for_each_entry(shared, job.x, first, count, [](T& global, const T& staged) { global = staged; });
-}
+
+ private:
+  __device__ Index page() const { return first_ + shared_.group; }
+  __device__ bool exists() const { return shared_.group < count_; }
+  __device__ bool reports() const { return exists() && S::Team::rank() == 0; }
+
+  /// Calls `move(global entry, shared entry)` for the entries of all the crew's pages.
+  template <class Move>
+  __device__ void for_each_entry(const Lines& lines, Move move) const {
+    T* staged = shared_.crew.entries;
+    if (S::is_exact && lines.is_packed && !lines.are_rows && count_ == S::pages) {
+      constexpr int entries = S::size * S::size;
+      T* global = static_cast<T*>(lines.data) + first_ * entries + threadIdx.x;
+#pragma unroll
+      for (int k = 0; k < entries; ++k) {
+        const unsigned e = threadIdx.x + k * warp_size;
+        move(global[k * warp_size], staged[e + e / entries * (S::page_stride - entries)]);
+      }
+    } else {
+      for_each_staged(lines, first_, count_, staged, {1, S::col_stride, S::page_stride}, move);
+    }
+  }
+
+  __device__ void store_pages() const {
+    S::Team::sync();
+    for_each_entry(job_.x, [](T& global, const T& staged) { global = staged; });
+  }
+
+  /// Shares out the entries of n×cols among the page's team: `body(i, j)`.
+  template <class Body>
+  __device__ void for_own_entries(int cols, Body body) const {
+#pragma unroll 1
+    for (int j = S::Team::rank(); j < cols; j += S::Team::size()) {
+#pragma unroll 1
+      for (int i = 0; i < shared_.n; ++i) body(i, j);
+    }
+  }
+
+  __device__ void fill_with_nan(pagewise::Page<T> x, int cols) const {
+    if (exists()) for_own_entries(cols, [&](int i, int j) { x(i, j) = pagewise::nan_entry<T>(); });
+  }
+
+  /// Whether A is finite, given its norm, which may have overflowed.
+  __device__ bool a_is_finite(R norm) const {
+    if (__all_sync(all_lanes, !exists() || element::is_finite(norm))) return true;
+    const auto a = page_of<const T>(call_.a, page());
+    bool finite = true;
+    if (exists()) for_own_entries(shared_.n, [&](int i, int j) { finite &= element::is_finite(a(i, j)); });
+    return pagewise::all_agree(shared_.team(), finite);
+  }
+
+  /// The test of backend/pagewise/judge.hpp, given X in the shared page. Reports and returns whether the page is ok.
+  __device__ bool judge(R a_norm, R x_norm, bool result_is_finite) const {
+    const double condition = static_cast<double>(a_norm) * x_norm;
+    const bool has_inverse = element::is_finite(x_norm);
+    if (call_.rcond != nullptr) {
+      const double rcond = !a_is_finite(a_norm) ? element::not_a_number<double>() : has_inverse ? 1 / condition : 0;
+      if (reports()) static_cast<R*>(call_.rcond)[page()] = static_cast<R>(rcond);
+    }
+    if (call_.x.data == nullptr) return true;
+
+    bool ok = condition < 1 / double{element::epsilon<R>};
+    for_hard_pages(shared_, exists() && has_inverse && !ok, [&](auto crew, int group) {
+      const bool is_regular =
+          has_small_residual(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_power_steps);
+      if (group == shared_.group) ok = is_regular;
+    });
+    ok &= result_is_finite;
+    if (reports() && call_.ok != nullptr) call_.ok[page()] = ok;
+    if (reports() && !ok && call_.alarm != nullptr) *call_.alarm = call_.stamp;
+    return ok;
+  }
+
+  /// As pagewise::Adjugate does.
+  __device__ void turn_into_adjugate(bool x_is_finite) const {
+    const Scaled<T> det = normalized(pivot_product(shared_));
+    const bool is_usable = shared_.n > 1 && x_is_finite && element::is_finite(det.significand) && !det.is_zero();
+    for_own_entries(shared_.n, [&](int i, int j) {
+      const auto product = element::convert<typename Scaled<T>::Significand>(shared_(i, j)) * det.significand;
+      const T entry = value_of(Scaled<T>{product, det.exponent});
+      shared_(i, j) = call_.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
+    });
+    store_pages();
+    for_hard_pages(shared_, exists() && !is_usable, [&](auto crew, int group) {
+      redo_adjugate(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_complete_pivoting);
+    });
+  }
+
+  const SolverJob& job_;
+  const FusedSolve& call_;
+  SharedPage<S> shared_;
+  Index first_;
+  int count_;
+};
 
 /// An adjugate takes the kernel of the inverse.
 template <class S, Goal G>
 __global__ void __maxnreg__(S::registers) solver(const __grid_constant__ SolverJob job) {
   const int crew = S::crews == 1 ? 0 : threadIdx.y;
   const Index first = (Index{blockIdx.x} * S::crews + crew) * S::pages;
-  if (first >= job.call.pages) return;
-  const SharedPage<S> shared{dynamic_shared<typename S::Shared>()[crew], S::is_exact ? S::size : static_cast<int>(job.call.n)};
-  solve_pages<S, G>(shared, job, first, static_cast<int>(min(Index{S::pages}, job.call.pages - first)));
+  if (S::crews > 1 && first >= job.call.pages) return;
+  const Solver<S> pages(job, dynamic_shared<typename S::Shared>()[crew], first);
+  if constexpr (G == Goal::determinant) pages.determinant();
+  if constexpr (G == Goal::inverse) pages.inverse();
+  if constexpr (G == Goal::solution) pages.solution();
 }
 
 template <class T>
@@ -149,7 +187,7 @@ std::size_t solver_shared_bytes(Index n) {
 
 template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call) {
-  const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n), lane.tickets()};
+  const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n)};
   with_size_class<T>(call.n, [&]<class S> {
     const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant> : call.goal == Goal::solution ? solver<S, Goal::solution> : solver<S, Goal::inverse>;
     launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),

@@ -54,11 +54,20 @@ __device__ void for_each_staged(const Lines& lines, Index first, int pages, T* s
   const int entries = pages * lines.count.value * lines.length.value;
   const int threads = blockDim.x;
   if (lines.is_packed) {
-#pragma unroll 4
-    for (int e = threadIdx.x; e < entries; e += threads) {
+    const auto move_entry = [&](int e) {
       const int line = e / lines.length;
       move(global[e], staged[e * entry_step + line * line_gap + line / lines.count * page_gap]);
+    };
+    // With no branch between them, several moves overlap.
+    constexpr int together = 4;
+    int e = threadIdx.x;
+#pragma unroll 1
+    for (; e + (together - 1) * threads < entries; e += together * threads) {
+#pragma unroll
+      for (int k = 0; k < together; ++k) move_entry(e + k * threads);
     }
+#pragma unroll 1
+    for (; e < entries; e += threads) move_entry(e);
     return;
   }
 #pragma unroll 1
@@ -78,6 +87,8 @@ struct StartCopy {
     __pipeline_memcpy_async(&staged, &global, sizeof(T));
   }
 };
+
+__device__ inline void prefetch(const void* global) { asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(global))); }
 
 /// Waits for this thread's copies.
 __device__ inline void finish_loading() {

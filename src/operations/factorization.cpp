@@ -29,12 +29,12 @@ Factorization::Factorization(Window a, Lifetime lifetime)
   Submission call;
   call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_)), route_},
                     static_cast<int*>(call.write(info_))});
-  // A zero pivot settles every answer except the factors themselves, which only a kept factorization shows.
-  if (lifetime_ == Lifetime::one_call || pages() == 1) return;
+  // A true zero pivot settles every answer except the factors themselves, which only a kept factorization shows.
+  if (pages() == 1 || (lifetime_ == Lifetime::one_call && !is_complex(lu_.type))) return;
   Submission repair;
   (void)repair.write(lu_);
   (void)repair.write(pivots_);
-  repair.submit(pagewise::Refactor{factored(repair), static_cast<int*>(repair.read(info_))});
+  repair.submit(pagewise::Refactor{factored(repair), static_cast<int*>(repair.write(info_))});
 }
 
 Window Factorization::pivots() const { return page_range("lu", pivots_, 0, pages()); }

@@ -21,9 +21,10 @@ struct Factored : Pages {
   int* pivots;
 };
 
-/// Factors again each page whose `info` reports a zero pivot. cuBLAS's batched LU does not finish those properly.
+/// Factors again each page whose `info` reports a zero pivot. cuBLAS's batched LU does not finish those properly,
+/// and takes a tiny complex pivot for zero, so `info` is corrected too.
 struct Refactor : Factored {
-  const int* info;
+  int* info;
 };
 
 /// The singularity test, given the computed inverse X. `rcond` is NaN for a page of A that is not finite.

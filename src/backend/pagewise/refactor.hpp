@@ -19,10 +19,12 @@ CAYLEY_PORTABLE void process(const Team& team, const Refactor& call, Index page,
   share_entries(team, n, n, [&](Index i, Index j) { w(i, j) = a(i, j); });
   team.sync();
 
+  Index first_zero = 0;
   for (Index k = 0; k < n; ++k) {
     const Index next = k + 1;
     const Pivot pivot = find_pivot(team, w, k, n - k, 1);
     if (team.rank() == 0) call.pivots[page * n + k] = static_cast<int>(pivot.row + 1);
+    if (pivot.size == 0 && first_zero == 0) first_zero = next;
     if (pivot.size == 0) continue;
     share_range(team, 0, n, [&](Index j) { exchange(w(k, j), w(pivot.row, j)); });
     team.sync();
@@ -33,6 +35,7 @@ CAYLEY_PORTABLE void process(const Team& team, const Refactor& call, Index page,
     });
     team.sync();
   }
+  if (team.rank() == 0) call.info[page] = static_cast<int>(first_zero);
 }
 
 }  // namespace cayley::pagewise
