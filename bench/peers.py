@@ -61,13 +61,34 @@ def softmax(library: Library, a: Any) -> Any:
     return library.softmax_rows(a)
 
 
+def inverse(library: Library, a: Any) -> Any:
+    return library.arrays.linalg.inv(a)
+
+
+def det(library: Library, a: Any) -> Any:
+    return library.arrays.linalg.det(a)
+
+
+def solve(library: Library, a: Any, b: Any) -> Any:
+    return library.arrays.linalg.solve(a, b)
+
+
+def gemm(library: Library, a: Any, b: Any) -> Any:
+    return library.arrays.matmul(a, b)
+
+
 @dataclass(frozen=True)
 class Operand:
-    """A matrix that is uniform between -bound and bound."""
+    """A matrix, or a batch of them, that is uniform between -bound and bound."""
 
     rows: int
     cols: int
     bound: float = 1
+    pages: int = 1
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.rows, self.cols) if self.pages == 1 else (self.pages, self.rows, self.cols)
 
 
 @dataclass(frozen=True)
@@ -77,6 +98,7 @@ class Job:
     operands: tuple[Operand, ...]
     # cayley-bench's operations for this job, each with how many times faster than a peer it should be.
     targets: dict[str, dict[str, float]]
+    peers: tuple[str, ...] = PEERS
 
 
 def step_job(samples: int, inputs: int, hidden: int, outputs: int, targets: dict[str, float]) -> Job:
@@ -90,6 +112,13 @@ def step_job(samples: int, inputs: int, hidden: int, outputs: int, targets: dict
     return Job(training_step, size, operands, {"step": targets, "step-unrecorded": {}})
 
 
+def batch_job(function: Callable[..., Any], n: int, *widths: int) -> Job:
+    """On the full batch that cayley-bench means by the size n. Each operand has n rows."""
+    operands = tuple(Operand(n, cols, pages=min(2**20, 2**25 // n**2)) for cols in widths)
+    return Job(function, str(n), operands, {f"batch-{function.__name__}": {}}, ("PyTorch", "CuPy"))
+
+
+BATCH_SIZES = (2, 3, 4, 8, 16, 32, 64, 128)
 JOBS = (
     Job(cross_entropy, "256", (Operand(256, 256),) * 2, {"xent-formula": {}, "xent-builtin": {}}),
     Job(
@@ -102,6 +131,9 @@ JOBS = (
     step_job(60000, 784, 256, 10, {}),
     Job(softmax, "60000x10", (Operand(60000, 10),), {"softmax-rows": {}}),
     Job(softmax, "8192", (Operand(8192, 8192),), {"softmax-rows": {}}),
+    *(batch_job(function, n, n) for function in (inverse, det) for n in BATCH_SIZES),
+    *(batch_job(solve, n, n, 1) for n in BATCH_SIZES),
+    *(batch_job(gemm, n, n, n) for n in BATCH_SIZES if n <= 16),
 )
 
 
@@ -166,10 +198,11 @@ def median_ms(library: Library, call: Callable[[], Any]) -> float:
 def time_job(job: Job, libraries: dict[str, Library]) -> dict[str, float]:
     """The time of each peer, all on the same data. One that fails says why, and is left out."""
     torch = libraries["PyTorch"].arrays
-    tensors = [(2 * torch.rand(a.rows, a.cols, dtype=torch.float64, device="cuda") - 1) * a.bound for a in job.operands]
+    tensors = [(2 * torch.rand(a.shape, dtype=torch.float64, device="cuda") - 1) * a.bound for a in job.operands]
     torch.cuda.synchronize()
     times = {}
-    for name, library in libraries.items():
+    for name in job.peers:
+        library = libraries[name]
         try:
             function = library.compile(partial(job.function, library))
             times[name] = median_ms(library, partial(function, *map(library.adopt, tensors)))
@@ -205,8 +238,13 @@ def table_line(operation: str, job: Job, ours: float | None, peers: dict[str, fl
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("results", nargs="*", type=Path, help="JSON from cayley-bench, on the same GPU")
+    parser.add_argument("--only", default="", metavar="PREFIX", help="only operations that start so, such as batch")
+    arguments = parser.parse_args()
+    jobs = [job for job in JOBS if any(operation.startswith(arguments.only) for operation in job.targets)]
+    if not jobs:
+        parser.error(f"no operation starts with {arguments.only!r}")
     try:
-        cayley = read_cayley(parser.parse_args().results)
+        cayley = read_cayley(arguments.results)
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot read cayley-bench's results: {error!r}")
 
@@ -214,9 +252,9 @@ def main() -> int:
     print(f"On {libraries['PyTorch'].arrays.cuda.get_device_name()}, in ms.")
     print(f"{'operation':<16} {'size':<17}", *(f"{name:>8}" for name in ("Cayley", *PEERS)), " Cayley's speed")
     all_ran = True
-    for job in JOBS:
+    for job in jobs:
         peers = time_job(job, libraries)
-        all_ran &= len(peers) == len(PEERS)
+        all_ran &= len(peers) == len(job.peers)
         for operation in job.targets:
             print(table_line(operation, job, cayley.get((operation, job.size)), peers), flush=True)
     return 0 if all_ran else 1
