@@ -16,7 +16,7 @@ namespace {
 /// The first and the last size of each kernel, and the first size that none takes.
 std::vector<Index> edge_sizes() {
   if (!current_device().is_gpu()) return {2, 9};
-  return {2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 24, 25, 32, 33, 40, 41, 48, 49, 64, 65, 96, 97, 128, 129};
+  return {2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 20, 21, 24, 25, 28, 29, 32, 33, 40, 41, 48, 49, 64, 65, 96, 97, 128, 129};
 }
 
 /// Enough to fill a block, and to leave the last one partly empty.
