@@ -5,15 +5,24 @@
 
 namespace cayley::pagewise {
 
-/// The signed product of the pivots. It is not finite if one of them is not.
+/// The signed product of the pivots. It is not finite if one of them is out of range.
 template <class T, class Team>
 CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, Index page) {
   const Page<const T> lu = packed_page<const T>(call.lu, call, page);
   const int* pivots = call.pivots + page * call.rows;
   auto product = Scaled<T>::of(1.0);
   share_range(team, 0, call.rows,
-              [&](Index k) { product = product * Scaled<T>::of(pivots[k] == k + 1 ? lu(k, k) : -lu(k, k)); });
+              [&](Index k) {
+    const T pivot = is_in_range(lu(k, k)) ? lu(k, k) : nan_entry<T>();
+    product = product * Scaled<T>::of(pivots[k] == k + 1 ? pivot : -pivot); });
   return team.reduce(product, [](Scaled<T> a, Scaled<T> b) { return a * b; });
+}
+
+template <class T>
+CAYLEY_PORTABLE void write_logarithm(Scaled<T> det, T& sign, Real<T>& log_abs) {
+  const double size = element::magnitude(det.significand);
+  sign = det.is_zero() ? T(0) : element::convert<T>(det.significand / typename Scaled<T>::Significand(size));
+  log_abs = static_cast<Real<T>>(element::log(2 * size) + static_cast<double>(det.exponent - 1) * element::ln2);
 }
 
 template <class T>
@@ -23,7 +32,6 @@ std::size_t scratch_bytes(const Determinant& call, Index /*team_size*/) {
 
 template <class T, class Team>
 CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index page, void* scratch) {
-  using Significand = typename Scaled<T>::Significand;
   const Index n = call.rows;
   const Page<const T> a = original_page<T>(call, page);
 
@@ -36,11 +44,8 @@ CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index pa
   }
   if (team.rank() != 0) return;
 
-  const double size = element::magnitude(det.significand);
   static_cast<T*>(call.value)[page] = det.is_zero() ? T(0) : det.value();
-  static_cast<T*>(call.sign)[page] = det.is_zero() ? T(0) : element::convert<T>(det.significand / Significand(size));
-  static_cast<Real<T>*>(call.log_abs)[page] =
-      static_cast<Real<T>>(element::log(2 * size) + static_cast<double>(det.exponent - 1) * element::ln2);
+  write_logarithm(det, static_cast<T*>(call.sign)[page], static_cast<Real<T>*>(call.log_abs)[page]);
 }
 
 template <class T>

@@ -1,0 +1,75 @@
+// What the threads that share a page do together. A warp's groups of `Lanes` lanes each have a page, and all groups
+// call these functions together.
+#pragma once
+
+#include "backend/pagewise/team.hpp"
+#include "kernels/launch.cuh"
+
+#include <cstring>
+
+namespace cayley::detail::cuda::small {
+
+inline constexpr int warp_size = 32;
+inline constexpr unsigned all_lanes = ~0U;
+
+/// The value that lane `source` of the group has.
+template <int Lanes, class V>
+__device__ V from_lane(V value, int source) {
+  if constexpr (Lanes > 1) {
+    int words[(sizeof(V) + 3) / 4] = {};
+    std::memcpy(words, &value, sizeof(V));
+    for (int& word : words) word = __shfl_sync(all_lanes, word, source, Lanes);
+    std::memcpy(&value, words, sizeof(V));
+  }
+  return value;
+}
+
+template <int Lanes, class V, class Merge>
+__device__ V reduce_lanes(V value, Merge merge) {
+#pragma unroll
+  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
+    value = merge(value, from_lane<Lanes>(value, threadIdx.x ^ distance));
+  }
+  return value;
+}
+
+template <int Lanes>
+__device__ int largest_of_lanes(int value) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (Lanes == warp_size) return __reduce_max_sync(all_lanes, value);
+  if constexpr (Lanes == warp_size / 2) {
+    const bool is_first = threadIdx.x % warp_size < Lanes;
+    const int first = __reduce_max_sync(all_lanes, is_first ? value : INT_MIN);
+    const int second = __reduce_max_sync(all_lanes, is_first ? INT_MIN : value);
+    return is_first ? first : second;
+  }
+#endif
+  return reduce_lanes<Lanes>(value, [](int a, int b) { return max(a, b); });
+}
+
+/// A team in the sense of backend/pagewise/team.hpp: a group of lanes, or else all warps of the block.
+template <int Lanes, bool ManyWarps>
+struct LaneTeam {
+  char* values;  ///< Shared memory for `largest_reduced_value` bytes from each warp.
+
+  __device__ static int rank() { return ManyWarps ? threadIdx.x : threadIdx.x % Lanes; }
+  __device__ static int size() { return ManyWarps ? blockDim.x : Lanes; }
+  __device__ static void sync() { ManyWarps ? __syncthreads() : __syncwarp(); }
+
+  template <class V, class Merge>
+  __device__ V reduce(V value, Merge merge) const {
+    value = reduce_lanes<Lanes>(value, merge);
+    if constexpr (ManyWarps) {
+      V* of_warp = reinterpret_cast<V*>(values);
+      if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = value;
+      sync();
+      value = of_warp[0];
+#pragma unroll 1
+      for (int warp = 1; warp * warp_size < size(); ++warp) value = merge(value, of_warp[warp]);
+    }
+    sync();
+    return value;
+  }
+};
+
+}  // namespace cayley::detail::cuda::small

@@ -1,0 +1,153 @@
+// What follows from an eliminated page: its determinant, its norm and solutions.
+#pragma once
+
+#include "backend/fused_solve.hpp"
+#include "small/layout.cuh"
+
+namespace cayley::detail::cuda::small {
+
+using element::Scaled;
+
+template <class T>
+__device__ pagewise::Page<T> page_of(const StridedPages& pages, Index page) {
+  return {static_cast<T*>(pages.data) + page * pages.page, pages.row, pages.col};
+}
+
+template <class T>
+__device__ __noinline__ Scaled<T> normalized(Scaled<T> x) {
+  return Scaled<T>::of(x.significand, x.exponent);
+}
+
+/// For an exponent of a normal double.
+__device__ inline double power_of_two(int exponent) { return __hiloint2double((exponent + 1023) << 20, 0); }
+
+template <class T>
+__device__ __noinline__ T slow_value(Scaled<T> x) {
+  return x.value();
+}
+
+template <class T>
+__device__ T value_of(Scaled<T> x) {
+  return x.exponent > -1023 && x.exponent < 1024 ? element::convert<T>(x.significand * power_of_two(x.exponent)) : slow_value(x);
+}
+
+/// The signed product of the pivots, not normalized. It is not finite if an entry of A is not: the elimination
+/// spreads that down its column, and the search prefers it.
+template <class S>
+__device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
+  using Significand = typename Scaled<typename S::T>::Significand;
+  struct Product {
+    Significand significand;
+    int exponent;
+  };
+  // Each factor is brought near 1, so that a page's worth of them stays in range.
+  const auto times = [](Product a, Product b) { return Product{a.significand * b.significand, a.exponent + b.exponent}; };
+  Product product{Significand(1), 0};
+#pragma unroll(S::is_exact ? S::size : 1)
+  for (int step = S::Team::rank(); step < page.n; step += S::Team::size()) {
+    const int row = page.pivot_row(step);
+    int inversions = 0;
+#pragma unroll(S::size > 8 || S::is_exact ? 4 : 1)
+    for (int earlier = 0; earlier < step; ++earlier) inversions += page.pivot_row(earlier) > row;
+    const auto pivot = element::convert<Significand>(page.pivot(step));
+    const int exponent = min((short_key(pivot) >> 20) - 1023, 1022);
+    product = times(product, {(inversions % 2 == 0 ? pivot : -pivot) * power_of_two(-exponent), exponent});
+  }
+  product = page.team().reduce(product, times);
+  return {product.significand, product.exponent};
+}
+
+template <class T>
+__device__ __noinline__ void write_logarithm(Scaled<T> det, T* sign, Real<T>* log_abs) {
+  pagewise::write_logarithm(normalized(det), *sign, *log_abs);
+}
+
+template <class T>
+__device__ void write_determinant(const FusedSolve& call, Index page, Scaled<T> det) {
+  if (call.value != nullptr) {
+    static_cast<T*>(call.value)[page] = det.is_zero() ? T(0) : value_of(det);
+  } else {
+    write_logarithm(det, static_cast<T*>(call.sign) + page, static_cast<Real<T>*>(call.log_abs) + page);
+  }
+}
+
+/// The 1-norm of the shared page, or NaN.
+template <class S>
+__device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
+  using R = Real<typename S::T>;
+  constexpr int cols = S::many_warps ? 1 : S::rows;
+  R sums[cols] = {};
+  const int rows = S::many_warps && page.warp * warp_size >= page.n ? 0 : page.n;
+#pragma unroll(element::is_complex<typename S::T> ? 1 : 4)
+  for (int i = 0; i < rows; ++i) {
+#pragma unroll
+    for (int c = 0; c < cols; ++c) {
+      sums[c] += element::magnitude(page(i, min(S::Team::rank() + c * S::lanes, page.n - 1)));
+    }
+  }
+  // The keys put NaN above infinity.
+  const auto larger = [](R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; };
+#pragma unroll
+  for (int c = 1; c < cols; ++c) sums[0] = larger(sums[0], sums[c]);
+  return page.team().reduce(sums[0], larger);
+}
+
+/// Solves with the kept factors, each warp its own columns: the product of the inverse and B would leave a large
+/// residual. Returns whether this thread's entries of X are finite.
+template <class S>
+__device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Index page, bool exists) {
+  using T = typename S::T;
+  const int n = lu.n;
+  const auto b = page_of<const T>(call.b, page);
+  const auto x = page_of<T>(call.x, page);
+  // Here `lu.row(r)` is a position in the order of the pivots.
+  int source[S::rows];
+  T inverse_pivot[S::rows];
+#pragma unroll
+  for (int r = 0; r < S::rows; ++r) {
+    source[r] = lu.row(r) < n ? lu.pivot_row(lu.row(r)) : 0;
+    inverse_pivot[r] = reciprocal(lu.row(r) < n ? lu.pivot(lu.row(r)) : T(1));
+  }
+
+  bool finite = true;
+#pragma unroll 1
+  for (int col = lu.warp; col < call.columns; col += blockDim.x / warp_size) {
+    T y[S::rows];
+#pragma unroll
+    for (int r = 0; r < S::rows; ++r) y[r] = exists ? b(source[r], col) : T(0);
+#pragma unroll
+    for (int q = 0; q < S::rows; ++q) {
+#pragma unroll 4
+      for (int j = q * S::lanes; j < min(n, (q + 1) * S::lanes); ++j) {
+        const T known = from_lane<S::lanes>(y[q], j);
+#pragma unroll
+        for (int r = q; r < S::rows; ++r) {
+          const T next = multiply_add(lu(source[r], j), known, y[r]);
+ if (r > q || lu.row(r) > j) y[r] = next;
+        }
+      }
+    }
+#pragma unroll
+    for (int q = S::rows - 1; q >= 0; --q) {
+#pragma unroll 4
+      for (int j = min(n, (q + 1) * S::lanes) - 1; j >= q * S::lanes; --j) {
+        const T known = from_lane<S::lanes>(y[q] * inverse_pivot[q], j);
+#pragma unroll
+        for (int r = 0; r <= q; ++r) {
+          const T next = multiply_add(-lu(source[r], j), known, y[r]);
+ if (r < q || lu.row(r) < j) y[r] = next;
+        }
+      }
+    }
+#pragma unroll
+    for (int r = 0; r < S::rows; ++r) {
+      if (!exists || lu.row(r) >= n) continue;
+      const T entry = y[r] * inverse_pivot[r];
+      x(lu.row(r), col) = entry;
+      finite &= element::is_finite(entry);
+    }
+  }
+  return finite;
+}
+
+}  // namespace cayley::detail::cuda::small
