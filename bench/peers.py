@@ -67,21 +67,30 @@ def inverse(library: Library, a: Any) -> Any:
     return library.arrays.linalg.inv(a)
 
 
-def solve(library: Library, a: Any, b: Any) -> Any:
-    return library.arrays.linalg.solve(a, b)
-
-
 def det(library: Library, a: Any) -> Any:
     return library.arrays.linalg.det(a)
 
 
+def solve(library: Library, a: Any, b: Any) -> Any:
+    return library.arrays.linalg.solve(a, b)
+
+
+def gemm(library: Library, a: Any, b: Any) -> Any:
+    return library.arrays.matmul(a, b)
+
+
 @dataclass(frozen=True)
 class Operand:
-    """A matrix that is uniform between -bound and bound."""
+    """A matrix, or a batch of them, that is uniform between -bound and bound."""
 
     rows: int
     cols: int
     bound: float = 1
+    pages: int = 1
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return (self.rows, self.cols) if self.pages == 1 else (self.pages, self.rows, self.cols)
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,14 @@ def solver_jobs(n: int) -> tuple[Job, ...]:
     )
 
 
+def batch_job(function: Callable[..., Any], n: int, *widths: int) -> Job:
+    """On the full batch that cayley-bench means by the size n. Each operand has n rows."""
+    operands = tuple(Operand(n, cols, pages=min(2**20, 2**25 // n**2)) for cols in widths)
+    return Job(function, str(n), operands, {f"batch-{function.__name__}": {}}, ("PyTorch", "CuPy"))
+
+
 SOLVER_SIZES = (8, 33, 64, 128, 256, 512, 1000, 2048, 4096, 8192, 16384)
+BATCH_SIZES = (2, 3, 4, 8, 16, 32, 64, 128)
 JOBS = (
     Job(cross_entropy, "256", (Operand(256, 256),) * 2, {"xent-formula": {}, "xent-builtin": {}}),
     Job(
@@ -127,6 +143,9 @@ JOBS = (
     Job(softmax, "60000x10", (Operand(60000, 10),), {"softmax-rows": {}}),
     Job(softmax, "8192", (Operand(8192, 8192),), {"softmax-rows": {}}),
     *(job for n in SOLVER_SIZES for job in solver_jobs(n)),
+    *(batch_job(function, n, n) for function in (inverse, det) for n in BATCH_SIZES),
+    *(batch_job(solve, n, n, 1) for n in BATCH_SIZES),
+    *(batch_job(gemm, n, n, n) for n in BATCH_SIZES if n <= 16),
 )
 
 
@@ -191,7 +210,7 @@ def median_ms(library: Library, call: Callable[[], Any]) -> float:
 def time_job(job: Job, libraries: dict[str, Library]) -> dict[str, float]:
     """The time of each peer, all on the same data. One that fails says why, and is left out."""
     torch = libraries["PyTorch"].arrays
-    tensors = [(2 * torch.rand(a.rows, a.cols, dtype=torch.float64, device="cuda") - 1) * a.bound for a in job.operands]
+    tensors = [(2 * torch.rand(a.shape, dtype=torch.float64, device="cuda") - 1) * a.bound for a in job.operands]
     torch.cuda.synchronize()
     times = {}
     for name in job.peers:

@@ -7,11 +7,6 @@
 namespace cayley::test {
 
 namespace {
-class OnRoute {
- public:
-  explicit OnRoute(Route route) { set_route(route); }
-  ~OnRoute() { set_route(Route::fastest); }
-};
 
 template <class T>
 Expr<T> apply(Op op, const ConstView<T>& a) {

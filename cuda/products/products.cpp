@@ -3,6 +3,7 @@
 #include <cayley/errors.hpp>
 
 #include "routing.hpp"
+#include "small/small.hpp"
 #include "vendor/blas.hpp"
 
 namespace cayley::detail::cuda {
@@ -20,6 +21,7 @@ bool try_with_memory(void (*multiply)(Lane&, const Gemm&), Lane& lane, const Gem
 
 void multiply(Lane& lane, const Gemm& call) {
   const auto is_on_hopper = [&] { return lane.gpu().runs_hopper_kernels(); };
+  if (uses_small_product(call)) return enqueue_small_product(lane, call);
   if (prefers_tall_product(call) && is_on_hopper()) return multiply_tall(lane, call);
   if (prefers_deep_product(call) && is_on_hopper()) return multiply_deep(lane, call);
   if (prefers_split_product(call) && is_on_hopper() && try_with_memory(multiply_split, lane, call)) return;
