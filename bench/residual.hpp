@@ -21,7 +21,9 @@ struct Residual {
 /// The entry at a row, column and page.
 using Entries = std::function<Value(Index, Index, Index)>;
 
-[[nodiscard]] inline Shape apply(cy::Op op, const Shape& shape) { return op == cy::Op::none ? shape : transposed(shape); }
+[[nodiscard]] inline Shape apply(cy::Op op, const Shape& shape) {
+  return op == cy::Op::none ? shape : transposed(shape);
+}
 
 [[nodiscard]] inline Entries apply(cy::Op op, const HostMatrix& a) {
   if (op == cy::Op::none) return a;

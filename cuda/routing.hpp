@@ -4,11 +4,9 @@
 #include "backend/calls.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdint>
 
 namespace cayley::detail::cuda {
-
-inline int knob(const char* name, int fallback);
 
 /// Our blocked LU takes pages one by one, up to the height of a panel that one cluster's registers hold.
 constexpr bool prefers_blocked_lu(const LuFactors& factors) {
@@ -17,10 +15,7 @@ constexpr bool prefers_blocked_lu(const LuFactors& factors) {
 }
 
 /// How many of the m columns that are left the blocked LU factors before it updates the others through cuBLAS.
-inline Index lu_block_width(Index m) {
-  static const Index last = knob("LAST", 1024), wide = knob("WIDE", 8192), w = knob("BW", 256);
-  return m <= last ? m : m <= wide ? w : 2 * w;
-}
+constexpr Index lu_block_width(Index m) { return m <= 1024 ? m : m <= 8192 ? 256 : 512; }
 
 /// How the warps that hold a panel agree on a pivot: within their one block, by each sending its best row to all
 /// blocks, or by each block sending its best.
@@ -34,34 +29,28 @@ struct PanelLayout {
 };
 
 /// A panel of m rows is fastest with one warp on each of a multiprocessor's four schedulers, and in few blocks.
-inline PanelLayout panel_layout(Index m) {
-  static const Index solo = knob("SOLO", 384), direct = knob("DIRECT", 1536);
+constexpr PanelLayout panel_layout(Index m) {
   const int rows = m <= 128 ? 1 : m <= 8192 ? 2 : 4;
   const Index needed = divide_up(m, rows);
-  if (m <= solo) return {rows, static_cast<int>(divide_up(needed, 32) * 32), 1, PanelMeeting::in_block};
+  if (m <= 384) return {rows, static_cast<int>(divide_up(needed, 32) * 32), 1, PanelMeeting::in_block};
   const int threads = m <= 4096 ? 128 : 256;
   return {rows, threads, static_cast<unsigned>(divide_up(needed, threads)),
-          m <= direct ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
+          m <= 1536 ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
 }
 
 /// The columns that each block of a substitution takes. Narrow blocks finish sooner, as long as they all run at once.
-inline int substitution_columns(Type type, Index count, Index multiprocessors) {
-  static const Index per = knob("SUBW", 8);
-  return count <= per * multiprocessors ? 8 : count <= 2 * per * multiprocessors || is_complex(type) ? 16 : 32;
+constexpr int substitution_columns(Type type, Index count, Index multiprocessors) {
+  return count <= 8 * multiprocessors ? 8 : count <= 16 * multiprocessors || is_complex(type) ? 16 : 32;
 }
 
 /// The blocks that share a strip's rows between two panels. All strips' blocks should run at once.
-inline unsigned update_shares(Index row_tiles, Index strips) {
-  static const Index most = knob("UC", 16), all = knob("UA", 264);
-  const Index room = std::clamp<Index>(all / strips, 1, most);
+constexpr unsigned update_shares(Index row_tiles, Index strips) {
+  const Index room = std::clamp<Index>(264 / strips, 1, 16);
   return static_cast<unsigned>(divide_up(row_tiles, divide_up(row_tiles, room)));
 }
 
 /// From this size on, it pays to skip the zeros of L⁻¹, and to move its columns into place afterwards.
-inline Index smallest_triangular_inverse() {
-  static const Index n = knob("TRI", 768);
-  return n;
-}
+inline constexpr Index smallest_triangular_inverse = 768;
 
 /// cuBLAS's batched LU gives each page one block, so a few large pages are faster one by one on cuSOLVER.
 constexpr bool uses_batched_lu(const LuFactors& factors) {
@@ -85,15 +74,28 @@ constexpr bool prefers_deep_product(const Gemm& call) {
 }
 
 /// The split takes three passes over the operands and one more over C, and its large blocks must fill the GPU.
-inline bool prefers_split_product(const Gemm& call) {
-  static const Index least = knob("SPLIT", 1024);
-  return may_use_own_product(call) && call.type == Type::float32 && std::min({call.m, call.n, call.k}) >= least &&
-         call.m * call.n >= 3 * least * least && std::max({call.m, call.n, call.k}) <= Index{1} << 23;
+constexpr bool prefers_split_product(const Gemm& call) {
+  return may_use_own_product(call) && call.type == Type::float32 && std::min({call.m, call.n, call.k}) >= 1024 &&
+         call.m * call.n >= Index{3} << 20 && std::max({call.m, call.n, call.k}) <= Index{1} << 23;
 }
 
-/// A small triangle has too few tiles to fill the GPU.
-constexpr bool uses_syrk(const Gemm& call) { return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 2048; }
+/// For doubles.
+inline bool has_aligned_columns(const BlasMatrix& matrix) {
+  return reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0 && matrix.leading_dimension % 2 == 0;
+}
 
+inline bool prefers_aligned_copies(const Gemm& call) {
+  return may_use_own_product(call) && call.type == Type::float64 && std::min({call.m, call.n, call.k}) >= 2048 &&
+         !(has_aligned_columns(call.a) && has_aligned_columns(call.b) && has_aligned_columns(call.c));
+}
+
+/// A few rows or columns past the last whole tile are cheaper on their own.
+constexpr Index without_thin_edge(Index extent) { return extent % 128 <= 8 ? extent / 128 * 128 : extent; }
+
+/// A small triangle has too few tiles to fill the GPU.
+constexpr bool uses_syrk(const Gemm& call) {
+  return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 2048;
+}
 
 /// A fused solver gives a page one block at most, in which each warp takes the right-hand sides one at a time. So
 /// many of those are faster on the general path, unless the pages alone fill the GPU.
@@ -104,7 +106,8 @@ constexpr bool uses_fused_solver(const FusedSolve& call) {
 
 /// cuBLAS's batched product works in tiles that small pages leave almost empty.
 inline bool uses_small_product(const Gemm& call) {
-  return call.route == Route::fastest && call.pages > 1 && std::max({call.m, call.n, call.k}) <= (call.n == 1 ? 100 : 40);
+  return call.route == Route::fastest && call.pages > 1 &&
+         std::max({call.m, call.n, call.k}) <= (call.n == 1 ? 100 : 40);
 }
 
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.
@@ -127,10 +130,5 @@ inline constexpr Index smallest_staged_download = Index{4} << 20;
 
 /// Up to this size a kernel writes a download into pinned memory, which starts sooner than the copy engine does.
 inline constexpr Index largest_download_by_kernel = Index{64} << 10;
-
-inline int knob(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::atoi(v) : fallback;
-}
 
 }  // namespace cayley::detail::cuda

@@ -111,7 +111,8 @@ TEST_CASE("only real overlap costs a copy", "[lowering][aliasing]") {
 TEST_CASE("a solver factors once, whatever the number of pages", "[lowering]") {
   for (const Mat& a : {Mat::identity(3), Mat::identity(3, 7)}) {
     const auto factorizations = [](const Graph& step) {
-      return std::ranges::count_if(step.calls(), [](const std::string& call) { return call.starts_with("getrf") || call.starts_with("small"); });
+      return std::ranges::count_if(
+          step.calls(), [](const std::string& call) { return call.starts_with("getrf") || call.starts_with("small"); });
     };
     CHECK(factorizations(record([&] { static_cast<void>(try_inverse(a)); })) == 1);
     CHECK(factorizations(record([&] { static_cast<void>(try_solve(a, a)); })) == 1);

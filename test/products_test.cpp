@@ -137,14 +137,25 @@ TEST_CASE("the trace of a product is one reduction", "[products][lowering]") {
   CHECK_REFUSED(trace(a * b.col(0)), ShapeError, "trace", "3x1");
 }
 
-CAYLEY_TEST_ALL("thin products take every flag, and never read a destination that they overwrite", "[products][large]") {
+CAYLEY_TEST_ALL("thin products take every flag, and never read a destination that they overwrite",
+                "[products][large]") {
   using T = TestType;
   const T alpha = number<T>(2, -1);
   const T beta = number<T>(-3, 1);
   constexpr Index many = 32'771;
   std::size_t turn = 0;
-  for (const auto [m, n, k] : {std::array<Index, 3>{many, 2, 1}, {many, 8, 8}, {many, 9, 3}, {many, 5, 17}, {many, 32, 32}, {3, many, 7},
-                               {16, many, 16}, {31, many, 2}, {1, many, 4}, {1, 2, many}, {16, 16, many}, {17, 32, many}}) {
+  for (const auto [m, n, k] : {std::array<Index, 3>{many, 2, 1},
+                               {many, 8, 8},
+                               {many, 9, 3},
+                               {many, 5, 17},
+                               {many, 32, 32},
+                               {3, many, 7},
+                               {16, many, 16},
+                               {31, many, 2},
+                               {1, many, 4},
+                               {1, 2, many},
+                               {16, 16, many},
+                               {17, 32, many}}) {
     // Small whole numbers, so that all sums are exact.
     const Matrix<T> a = whole<T>({m, k}, 1);
     const Matrix<T> b = whole<T>({k, n}, 2);
@@ -174,6 +185,26 @@ TEST_CASE("infinity and NaN reach the same entries of a thin product as on the v
   }
 }
 
+TEST_CASE("large products of doubles at odd addresses, with and without thin edges", "[products][large]") {
+  if (!current_device().is_gpu()) CAYLEY_SKIP("these sizes need a GPU");
+  std::size_t turn = 0;
+  for (const auto [m, n, k] :
+       {std::array<Index, 3>{2049, 2056, 2051}, {2057, 2049, 2048}, {2049, 2100, 2049}, {2048, 2048, 2049}}) {
+    const Op op_a = all_ops[turn % 2];
+    const Op op_b = all_ops[turn++ / 2];
+    CAPTURE(m, n, k);
+    const Mat a = round(4 * Mat::normal({m, k}, 1));
+    const Mat b = round(4 * Mat::normal({k, n}, 2));
+    const Mat expected = by_vendor<double>(a * b);
+    View<double> c = stored_for(Op::none, Mat::constant({m, n}, not_a_number));
+    c = a * b;
+    CHECK(norm(c - expected).value() == 0);
+    Mat sum = expected;
+    gemm(2, stored_for(op_a, a), op_a, stored_for(op_b, b), op_b, -3, sum);
+    CHECK(norm(sum + expected).value() == 0);
+  }
+}
+
 TEST_CASE("large products of floats are as accurate as Sgemm", "[products][large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("these sizes need a GPU");
   using M = Matrix<float>;
@@ -198,7 +229,8 @@ TEST_CASE("large products of floats are as accurate as Sgemm", "[products][large
     const Op op_a = all_ops[turn % 2];
     const Op op_b = all_ops[turn / 2 % 2];
     CAPTURE(turn++);
-    const Expr<float> product = apply<float>(op_a, stored_for(op_a, left)) * apply<float>(op_b, stored_for(op_b, right));
+    const Expr<float> product =
+        apply<float>(op_a, stored_for(op_a, left)) * apply<float>(op_b, stored_for(op_b, right));
     View<float> c = stored_for(Op::none, M::constant({m, n}, static_cast<float>(not_a_number)));
     c = product;
     const auto [typical, worst] = errors(c, left, right);
@@ -226,7 +258,8 @@ TEST_CASE("floats that cannot be split safely give the bits of Sgemm", "[product
   };
   const M graded = hadamard(a, broadcast(exp(60 * M::uniform({1, n}, 3) - 30), {n, n}));
   int turn = 0;
-  for (const M& left : {with_entry(not_a_number), with_entry(-infinite), with_entry(3e38), with_entry(1e12), M(1e-40F * a), graded, M::identity(n)}) {
+  for (const M& left : {with_entry(not_a_number), with_entry(-infinite), with_entry(3e38), with_entry(1e12),
+                        M(1e-40F * a), graded, M::identity(n)}) {
     CAPTURE(turn++);
     M c = M::constant({n, n}, static_cast<float>(not_a_number));
     c = left * b;

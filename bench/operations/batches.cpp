@@ -111,7 +111,8 @@ void add_batches(Catalog& catalog) {
                      {"8x8x1000"},
                      {"5x5x7"},
                      InTargets::in_float_and_double};
-  const Plan products{"batches", {"2", "3", "4", "8", "16"}, {"8x8x8x1000"}, {"3x4x5x7"}, InTargets::in_float_and_double};
+  const Plan products{
+      "batches", {"2", "3", "4", "8", "16"}, {"8x8x8x1000"}, {"3x4x5x7"}, InTargets::in_float_and_double};
   Plan vector_products = products;
   vector_products.cpu_sizes = solvers.cpu_sizes;
   vector_products.tiny_sizes = solvers.tiny_sizes;

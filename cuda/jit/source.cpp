@@ -2,7 +2,6 @@
 
 #include "kernels/items.hpp"
 #include "kernels/plan.hpp"
-#include "routing.hpp"
 
 #include <fmt/format.h>
 
@@ -36,7 +35,6 @@ int choose_items(const Program& program) {
   for (const Instruction& instruction : program.instructions)
     size += code_size(instruction.function, instruction.operand_type);
   for (std::size_t k = 1; k < program.outputs.size(); ++k) bytes += size_of(program.outputs[k].type);
-  if (const int forced = knob("ITEMS", 0)) return forced;
   return items_for(bytes, size,
                    program.reduction || program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
 }

@@ -56,15 +56,19 @@ __device__ __forceinline__ void multiply_add(double& c0, double& c1, double& c2,
 }
 
 /// The same for 16×16 times 16×8 halves, with C in floats.
-__device__ __forceinline__ void multiply_add([[maybe_unused]] float (&c)[4], [[maybe_unused]] uint4 a, [[maybe_unused]] uint2 b) {
+__device__ __forceinline__ void multiply_add([[maybe_unused]] float (&c)[4], [[maybe_unused]] uint4 a,
+                                             [[maybe_unused]] uint2 b) {
 #if __CUDA_ARCH__ >= 900
   asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3]) : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
+      : "+f"(c[0]), "+f"(c[1]), "+f"(c[2]), "+f"(c[3])
+      : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b.x), "r"(b.y));
 #endif
 }
 
 /// Must come between opening a mailbox and its first `fetch`.
-__device__ __forceinline__ void publish_to_copies() { CAYLEY_HOPPER_ASM("fence.proxy.async.shared::cta;" :: : "memory"); }
+__device__ __forceinline__ void publish_to_copies() {
+  CAYLEY_HOPPER_ASM("fence.proxy.async.shared::cta;" :: : "memory");
+}
 
 /// Counts, in shared memory, the threads and the bytes that have arrived in this block.
 struct Mailbox {
@@ -79,8 +83,10 @@ struct Mailbox {
   }
 
   /// Starts a copy from global memory, whose bytes are counted here.
-  __device__ __forceinline__ void fetch([[maybe_unused]] void* shared, [[maybe_unused]] const void* global, [[maybe_unused]] unsigned bytes) {
-    CAYLEY_HOPPER_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(shared)),
+  __device__ __forceinline__ void fetch([[maybe_unused]] void* shared, [[maybe_unused]] const void* global,
+                                        [[maybe_unused]] unsigned bytes) {
+    CAYLEY_HOPPER_ASM("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+                          shared_address(shared)),
                       "l"(global), "r"(bytes), "r"(shared_address(this)) : "memory");
   }
 

@@ -1,7 +1,6 @@
 #include "kernels/plan.hpp"
 
 #include "backend/types.hpp"
-#include "routing.hpp"
 
 #include <algorithm>
 
@@ -30,14 +29,14 @@ Index choose_width(const Program& program, int item_dimension, int items) {
   Index most = has_crosswise ? most_threads / std::min<Index>(program.extent[1], 16) : most_threads;
   if (item_dimension != 0) {
     // Narrow tiles leave several lanes to share the last merge of a long reduction.
-    static const Index narrow_width = knob("ROWW", 64);
+    constexpr Index narrow_width = 64;
     if (program.reduction && program.reduced_count() > Index{4} * items) most = std::min(most, narrow_width);
     return divide_up(extent, divide_up(extent, most));
   }
   const Index needed = divide_up(extent, items);
   if (needed <= warp) return std::min(needed, most);
   // A thread that folds several tiles spends less of its time in merging.
-  static const Index rounds = knob("ROUNDS", 4);
+  constexpr Index rounds = 4;
   const Index wanted = divide_up(needed, divide_up(needed, most));
   const Index width = program.reduction ? std::min(wanted, divide_up(needed, rounds)) : wanted;
   return std::min(most, divide_up(width, warp) * warp);
@@ -83,7 +82,7 @@ Plan plan(const Program& program, int items, int multiprocessors) {
   }
 
   // With few results, several blocks share each, until there are enough blocks to keep the GPU evenly busy.
-  static const Index waves = knob("WAVES", 32);
+  constexpr Index waves = 32;
   const Index enough_blocks =
       std::min({multiprocessors * waves, most_tickets, most_partial_bytes / (results_in_tile * largest_state)});
   const Index parts = std::clamp<Index>(enough_blocks / kept_tiles, 1, narrow(reduced_tiles));

@@ -19,10 +19,22 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
   const auto blas = [](const Columns& matrix) {
     return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
   };
-  // A product of floats may make split copies of its operands, which this keeps to the size of panels.
-  const Index slab = a.type == Type::float32 ? 1024 : k;
+  // The faster products copy their operands. Slabs keep that to the size of panels for floats, but not for the others.
+  const bool is_float = a.type == Type::float32;
+  const Route route = is_float ? Route::fastest : Route::vendor;
+  const Index slab = is_float ? 1024 : k;
   for (Index first = 0; first < k; first += slab) {
-    enqueue(lane, Gemm{a.type, m, n, std::min(slab, k - first), 1, {-1, 0, 0}, {1, 0, 0}, blas(a.from(0, first)), blas(b.from(first, 0)), blas(c), Route::fastest});
+    enqueue(lane, Gemm{a.type,
+                       m,
+                       n,
+                       std::min(slab, k - first),
+                       1,
+                       {-1, 0, 0},
+                       {1, 0, 0},
+                       blas(a.from(0, first)),
+                       blas(b.from(first, 0)),
+                       blas(c),
+                       route});
   }
 }
 
@@ -165,7 +177,7 @@ void solve(Lane& lane, const Getrs& call) {
 void invert(Lane& lane, const Getri& call) {
   const LuFactors& factors = call.factors;
   const int n = narrow(factors.n);
-  const bool skips_zeros = n >= smallest_triangular_inverse();
+  const bool skips_zeros = n >= smallest_triangular_inverse;
   if (skips_zeros) enqueue(lane, identity_program(call));
   for (Index page = 0; page < factors.pages; ++page) {
     const Columns lu = page_of(factors, factors.lu, n, page);

@@ -31,7 +31,9 @@ __global__ void __launch_bounds__(threads) mirror_kernel(BlasMatrix c, Index n, 
     const Index col = first_row + j;
     if (col >= n || row > col) continue;
     const T below = tile[i][j];
-    page[row + col * c.leading_dimension] = !conjugates ? below : row == col ? T(element::real_part(below)) : element::conjugate(below);
+    page[row + col * c.leading_dimension] = !conjugates  ? below
+                                            : row == col ? T(element::real_part(below))
+                                                         : element::conjugate(below);
   }
 }
 
@@ -40,7 +42,8 @@ __global__ void __launch_bounds__(threads) mirror_kernel(BlasMatrix c, Index n, 
 void mirror(Lane& lane, const Gemm& call) {
   const Index tiles = divide_up(call.n, side);
   const auto kernel = visit_floating(call.type, []<class T> { return &mirror_kernel<T>; });
-  launch(lane, kernel, narrow(tiles * tiles * call.pages), threads, call.c, call.n, narrow<unsigned>(tiles), call.symmetry == Symmetry::hermitian);
+  launch(lane, kernel, narrow(tiles * tiles * call.pages), threads, call.c, call.n, narrow<unsigned>(tiles),
+         call.symmetry == Symmetry::hermitian);
 }
 
 }  // namespace cayley::detail::cuda

@@ -26,6 +26,7 @@ void multiply(Lane& lane, const Gemm& call) {
   if (prefers_deep_product(call) && is_on_hopper()) return multiply_deep(lane, call);
   if (prefers_split_product(call) && is_on_hopper() && try_with_memory(multiply_split, lane, call)) return;
   if (uses_syrk(call)) return cublas_syrk(lane, call);
+  if (prefers_aligned_copies(call) && is_on_hopper() && try_with_memory(multiply_aligned, lane, call)) return;
   cublas_gemm(lane, call);
 }
 

@@ -19,7 +19,11 @@ void multiply_tall(Lane& lane, const Gemm& call);
 /// k is long, and C is small.
 void multiply_deep(Lane& lane, const Gemm& call);
 
-/// Floats on the tensor cores. Throws OutOfMemory before it launches anything.
+// These two throw OutOfMemory before they launch anything.
+
+/// Doubles through aligned copies.
+void multiply_aligned(Lane& lane, const Gemm& call);
+/// Floats on the tensor cores.
 void multiply_split(Lane& lane, const Gemm& call);
 
 /// Makes C exactly symmetric or Hermitian, from its lower triangle.

@@ -43,13 +43,14 @@ using Sums = float[4][4];
 /// The small terms go first, so that only two additions truncate at the size of the result.
 __device__ __forceinline__ void add_products(Sums& sums, const Fragment (&a)[4], const Fragment& b, bool second_half) {
   Sums fresh = {};
-  const auto add = [&](uint4(Fragment::*a_part)[2], const uint4(&b_part)[2]) {
+  const auto add = [&](uint4(Fragment::* a_part)[2], const uint4(&b_part)[2]) {
 #pragma unroll
     for (int step = 0; step < 2; ++step) {
       const uint4 pair = b_part[step];
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        hopper::multiply_add(fresh[i], (a[i].*a_part)[step], second_half ? uint2{pair.z, pair.w} : uint2{pair.x, pair.y});
+        hopper::multiply_add(fresh[i], (a[i].*a_part)[step],
+                             second_half ? uint2{pair.z, pair.w} : uint2{pair.x, pair.y});
       }
     }
   };
@@ -95,7 +96,8 @@ __device__ __forceinline__ void store(const Sums (&sums)[8], const Operand& a, c
   }
 }
 
-__global__ void __launch_bounds__(threads, 1) multiply_kernel(Operand a, Operand b, Destination c, const Verdict* verdict) {
+__global__ void __launch_bounds__(threads, 1)
+    multiply_kernel(Operand a, Operand b, Destination c, const Verdict* verdict) {
   extern __shared__ __align__(128) char bytes[];
   Shared& shared = *reinterpret_cast<Shared*>(bytes);
   const int row_blocks = (a.lines + block_rows - 1) / block_rows;
@@ -156,7 +158,8 @@ __global__ void __launch_bounds__(threads, 1) multiply_kernel(Operand a, Operand
 
 }  // namespace
 
-void multiply_pieces(cudaStream_t stream, const Operand& a, const Operand& b, const Gemm& call, const Verdict* verdict) {
+void multiply_pieces(cudaStream_t stream, const Operand& a, const Operand& b, const Gemm& call,
+                     const Verdict* verdict) {
   const Destination c{static_cast<float*>(call.c.data), call.c.leading_dimension, call.alpha.as<float>(),
                       call.beta.as<float>(), call.symmetry != Symmetry::none};
   const auto blocks = narrow<unsigned>(divide_up(a.lines, block_rows) * divide_up(b.lines, block_cols));
@@ -166,7 +169,8 @@ void multiply_pieces(cudaStream_t stream, const Operand& a, const Operand& b, co
 
 bool set_up_kernels() {
   if (!hopper::is_compiled_for_hopper(multiply_kernel)) return false;
-  check(cudaFuncSetAttribute(multiply_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)), "cudaFuncSetAttribute");
+  check(cudaFuncSetAttribute(multiply_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Shared)),
+        "cudaFuncSetAttribute");
   return true;
 }
 

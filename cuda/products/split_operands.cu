@@ -11,7 +11,8 @@ constexpr int threads = 256;
 constexpr int lane_entries = piece_depth / 4;
 constexpr int surveyed_pieces = 8;
 
-/// A warp takes 16 lines of a piece, and each lane a quarter of two of those. Neighbouring blocks read neighbouring memory.
+/// A warp takes 16 lines of a piece, and each lane a quarter of two of those. Neighbouring blocks read neighbouring
+/// memory.
 struct Place {
   int group, piece;
 
@@ -106,7 +107,8 @@ __device__ Findings judge_lines(const Operand& operand) {
           2 * dense_lines >= operand.lines};
 }
 
-__global__ void __launch_bounds__(1024) verdict_kernel(Operand a, Operand b, float alpha, float beta, Verdict* verdict) {
+__global__ void __launch_bounds__(1024)
+    verdict_kernel(Operand a, Operand b, float alpha, float beta, Verdict* verdict) {
   const Findings left = judge_lines(a);
   const Findings right = judge_lines(b);
   const bool keeps_digits = (left.is_narrow && right.is_narrow) || (left.is_even && right.is_even);
@@ -132,11 +134,13 @@ __global__ void __launch_bounds__(threads) split_kernel(Operand operand, const V
       const float y = values[2 * i + 1] * scale;
       const __half2 high = __floats2half2_rn(x, y);
       parts[0][half][i] = bits_of(high);
-      parts[1][half][i] = bits_of(__floats2half2_rn((x - __low2float(high)) * low_scale, (y - __high2float(high)) * low_scale));
+      parts[1][half][i] =
+          bits_of(__floats2half2_rn((x - __low2float(high)) * low_scale, (y - __high2float(high)) * low_scale));
     }
   }
 
-  uint4* piece = operand.pieces + (Index{place.group} * operand.pieces_deep() + place.piece) * (piece_bytes / sizeof(uint4));
+  uint4* piece =
+      operand.pieces + (Index{place.group} * operand.pieces_deep() + place.piece) * (piece_bytes / sizeof(uint4));
   uint4* mine = piece + threadIdx.x / 32 * 128 + threadIdx.x % 32;
 #pragma unroll
   for (int part = 0; part < 2; ++part) {

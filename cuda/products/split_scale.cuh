@@ -16,6 +16,8 @@ __device__ __forceinline__ int shift_of(const Survey& line) {
   return line.largest == 0 ? 0 : 14 + exponent_of_one - exponent_of(line.largest);
 }
 
-__device__ __forceinline__ float power_of_two(int exponent) { return __int_as_float((exponent + exponent_of_one) << 23); }
+__device__ __forceinline__ float power_of_two(int exponent) {
+  return __int_as_float((exponent + exponent_of_one) << 23);
+}
 
 }  // namespace cayley::detail::cuda::split

@@ -38,7 +38,14 @@ struct Product {
   T alpha, beta;
 
   explicit Product(const Gemm& call)
-      : a(call.a), b(call.b), c(call.c), m(call.m), n(call.n), k(call.k), alpha(call.alpha.as<T>()), beta(call.beta.as<T>()) {}
+      : a(call.a),
+        b(call.b),
+        c(call.c),
+        m(call.m),
+        n(call.n),
+        k(call.k),
+        alpha(call.alpha.as<T>()),
+        beta(call.beta.as<T>()) {}
 
   [[nodiscard]] Product transposed() const {
     Product result = *this;
@@ -71,7 +78,8 @@ __global__ void __launch_bounds__(threads) tall_kernel(const __grid_constant__ P
   LeftTile<T, Size> left[tiles];
 #pragma unroll
   for (int t = 0; t < tiles; ++t) {
-    left[t].load([&](int i, int k) { return p.a.read(first + t * tile_rows + i, k, t * tile_rows + i < rows && k < inner); });
+    left[t].load(
+        [&](int i, int k) { return p.a.read(first + t * tile_rows + i, k, t * tile_rows + i < rows && k < inner); });
   }
   for (int e = threadIdx.x; e < Size * Size; e += threads) {
     right[e % Size][e / Size] = widen(p.b.read(e % Size, e / Size, e % Size < inner && e / Size < cols));
@@ -89,12 +97,14 @@ __global__ void __launch_bounds__(threads) tall_kernel(const __grid_constant__ P
 
 template <class T, int Size>
 void launch_tall(const Lane& lane, const Product<T>& product) {
-  launch(lane, tall_kernel<T, Size>, narrow(divide_up(product.m, warps * tall_tiles<T, Size> * tile_rows)), threads, product);
+  launch(lane, tall_kernel<T, Size>, narrow(divide_up(product.m, warps * tall_tiles<T, Size> * tile_rows)), threads,
+         product);
 }
 
 /// A block sums a share of the terms of one square tile of C.
 template <class T>
-__global__ void __launch_bounds__(threads) deep_kernel(const __grid_constant__ Product<T> p, int row_tiles, int tiles, Wide<T>* shares) {
+__global__ void __launch_bounds__(threads)
+    deep_kernel(const __grid_constant__ Product<T> p, int row_tiles, int tiles, Wide<T>* shares) {
   constexpr int depth = sizeof(T) <= 8 ? 32 : 16;
   __shared__ Wide<T> of_warp[warps][tile_rows][tile_rows + 1];
   const int warp = threadIdx.x / warp_size;
@@ -130,7 +140,8 @@ template <class T>
 __global__ void add_shares_kernel(const __grid_constant__ Product<T> p, const Wide<T>* shares, int share_count) {
   Wide<T> sum = 0;
 #pragma unroll 8
-  for (int share = lane(); share < share_count; share += warp_size) sum = sum + shares[blockIdx.x * share_count + share];
+  for (int share = lane(); share < share_count; share += warp_size)
+    sum = sum + shares[blockIdx.x * share_count + share];
   for (int distance = 1; distance < warp_size; distance *= 2) sum = sum + from_lane(sum, lane() ^ distance);
   if (lane() == 0) p.finish(blockIdx.x % p.m, blockIdx.x / p.m, sum);
 }

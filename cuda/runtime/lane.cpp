@@ -14,7 +14,8 @@ constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
 }  // namespace
 
 bool Gpu::runs_hopper_kernels() const {
-  std::call_once(hopper_kernels_checked, [this] { hopper_kernels_ready = lu::set_up_kernels() && split::set_up_kernels(); });
+  std::call_once(hopper_kernels_checked,
+                 [this] { hopper_kernels_ready = lu::set_up_kernels() && split::set_up_kernels(); });
   return hopper_kernels_ready;
 }
 

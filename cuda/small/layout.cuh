@@ -12,7 +12,8 @@ namespace cayley::detail::cuda::small {
 
 /// Lane l of a group holds `Rows` rows, l, l + Lanes and so on, and of those the `Cols` columns of its warp's panel.
 /// A crew is one warp with several pages, or one page with a warp for each panel. It lies along a block's x axis.
-template <class Element, int Lanes, int Rows, int Cols, int Registers, int Via = 2, int Size = Lanes * Rows, int Crews = (Lanes == 1 ? 4 : 1)>
+template <class Element, int Lanes, int Rows, int Cols, int Registers, int Via = 2, int Size = Lanes * Rows,
+          int Crews = (Lanes == 1 ? 4 : 1)>
 struct SizeClass {
   using T = Element;
   static constexpr int lanes = Lanes, rows = Rows, cols = Cols, registers = Registers, via = Via;
@@ -56,7 +57,7 @@ struct SizeClass {
         Steps panels[2];
       };
       // The scratch memory of the algorithms in backend/pagewise.
-      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps * warp_size)];
+      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps* warp_size)];
       char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
     };
     alignas(16) char team_values[warps * pagewise::largest_reduced_value];

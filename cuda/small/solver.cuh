@@ -189,7 +189,9 @@ template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call) {
   const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n)};
   with_size_class<T>(call.n, [&]<class S> {
-    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant> : call.goal == Goal::solution ? solver<S, Goal::solution> : solver<S, Goal::inverse>;
+    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant>
+                        : call.goal == Goal::solution  ? solver<S, Goal::solution>
+                                                       : solver<S, Goal::inverse>;
     launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),
                        dim3(S::warps_for(call.n) * warp_size, S::crews), S::shared_bytes(call.n), job);
   });

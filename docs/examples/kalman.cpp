@@ -57,12 +57,8 @@ int main() {
     p -= transpose(gain_t) * hp;
   });
 
-  EigenFilter reference{to_eigen(model.f),
-                        to_eigen(model.h),
-                        to_eigen(model.q),
-                        to_eigen(r.page(watched)),
-                        to_eigen(x.page(watched)),
-                        to_eigen(p.page(watched))};
+  EigenFilter reference{to_eigen(model.f),         to_eigen(model.h),         to_eigen(model.q),
+                        to_eigen(r.page(watched)), to_eigen(x.page(watched)), to_eigen(p.page(watched))};
   Mat truth = Mat::normal({4, 1, filters}, /*seed=*/2);
   for (int t = 0; t < steps; ++t) {
     truth = model.f * truth;

@@ -26,7 +26,8 @@ std::string squares(const char* name, Index n, Index pages) {
 
 std::string text(const Gemm& call) {
   constexpr std::array names{"gemm", "syrk", "herk"};
-  return fmt::format("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a), letter(call.b), call.m, call.n, call.k, factors(call),
+  return fmt::format("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a),
+                     letter(call.b), call.m, call.n, call.k, factors(call),
                      call.pages == 1 ? "" : fmt::format(" pages={}", call.pages));
 }
 std::string text(const Gemv& call) {

@@ -16,7 +16,8 @@ NodePtr as_written(const char* operation, const NodePtr& a, const NodePtr& b) {
 }
 
 double multiplications(const Shape& a, const Shape& b) {
-  return static_cast<double>(count(a.pages >= b.pages ? a : b)) * static_cast<double>(a.pages >= b.pages ? b.cols : a.rows);
+  return static_cast<double>(count(a.pages >= b.pages ? a : b)) *
+         static_cast<double>(a.pages >= b.pages ? b.cols : a.rows);
 }
 
 class Chain {
@@ -64,7 +65,8 @@ class Chain {
       const Run& right = run(split + 1, last);
       const double cost = left.cost + right.cost + multiplications(left.shape, right.shape);
       if (split > first && cost >= run(first, last).cost) continue;
-      run(first, last) = {{left.shape.rows, right.shape.cols, std::max(left.shape.pages, right.shape.pages)}, cost, split};
+      run(first, last) = {
+          {left.shape.rows, right.shape.cols, std::max(left.shape.pages, right.shape.pages)}, cost, split};
     }
   }
 

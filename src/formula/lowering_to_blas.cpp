@@ -108,7 +108,8 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
                      column_stride(destination)});
   } else {
     call.submit(Gemm{destination.type, m, n, k, pages, alpha, as_number(beta), a.at(call.read(a.window)),
-                     b.at(call.read(b.window)), c->at(call.write(destination)), current_route(), addend == nullptr ? symmetry : Symmetry::none});
+                     b.at(call.read(b.window)), c->at(call.write(destination)), current_route(),
+                     addend == nullptr ? symmetry : Symmetry::none});
   }
   return Outcome::done;
 }
