@@ -15,7 +15,7 @@ constexpr bool prefers_blocked_lu(const LuFactors& factors) {
 }
 
 /// How many of the m columns that are left the blocked LU factors before it updates the others through cuBLAS.
-constexpr Index lu_block_width(Index m) { return m <= 1024 ? m : m <= 8192 ? 256 : 512; }
+constexpr Index lu_block_width(Index m) { return m <= 512 ? m : m <= 8192 ? 256 : 512; }
 
 /// How the warps that hold a panel agree on a pivot: within their one block, by each sending its best row to all
 /// blocks, or by each block sending its best.
@@ -38,14 +38,19 @@ constexpr PanelLayout panel_layout(Index m) {
           m <= 1536 ? PanelMeeting::of_warps : PanelMeeting::of_blocks};
 }
 
+/// The rows of the largest triangle that one substitution takes. With half as many, two blocks share a multiprocessor.
+constexpr int substitution_rows(Index count, Index multiprocessors) {
+  return count <= 16 * multiprocessors ? 256 : 128;
+}
+
 /// The columns that each block of a substitution takes. Narrow blocks finish sooner, as long as they all run at once.
 constexpr int substitution_columns(Type type, Index count, Index multiprocessors) {
-  return count <= 8 * multiprocessors ? 8 : count <= 16 * multiprocessors || is_complex(type) ? 16 : 32;
+  return count <= 8 * multiprocessors ? 8 : count <= 32 * multiprocessors || is_complex(type) ? 16 : 32;
 }
 
 /// The blocks that share a strip's rows between two panels. All strips' blocks should run at once.
 constexpr unsigned update_shares(Index row_tiles, Index strips) {
-  const Index room = std::clamp<Index>(264 / strips, 1, 16);
+  const Index room = std::clamp<Index>(132 / strips, 1, 16);
   return static_cast<unsigned>(divide_up(row_tiles, divide_up(row_tiles, room)));
 }
 
@@ -62,39 +67,50 @@ constexpr Index pages_per_batched_call(Index n, Index columns) { return std::max
 
 constexpr bool may_use_own_product(const Gemm& call) { return call.route == Route::fastest && call.pages == 1; }
 
-/// cuBLAS's square tiles are mostly empty if two of the three extents are short.
+constexpr Index longest_thin_side(Type type) { return real_type(type) == Type::float32 ? 16 : 8; }
+
+/// cuBLAS's square tiles are mostly empty if two of the three extents are short. For a vector it has other kernels.
 constexpr bool prefers_tall_product(const Gemm& call) {
-  const Index longest_short_side = is_complex(call.type) ? 16 : 32;
-  return may_use_own_product(call) && std::max(call.m, call.n) >= 32768 &&
-         std::max(std::min(call.m, call.n), call.k) <= longest_short_side;
+  const Index width = std::min(call.m, call.n);
+  return may_use_own_product(call) && std::max(call.m, call.n) >= 32768 && width > 1 &&
+         std::max(width, call.k) <= longest_thin_side(call.type);
 }
 
 constexpr bool prefers_deep_product(const Gemm& call) {
-  return may_use_own_product(call) && call.k >= 32768 && std::max(call.m, call.n) <= 32;
+  return may_use_own_product(call) && call.type != Type::complex128 && call.k >= 32768 &&
+         std::min(call.m, call.n) > 1 &&
+         std::max(call.m, call.n) <= (call.type == Type::float32 ? 32 : longest_thin_side(call.type));
 }
 
-/// The split takes three passes over the operands and one more over C, and its large blocks must fill the GPU.
-constexpr bool prefers_split_product(const Gemm& call) {
-  return may_use_own_product(call) && call.type == Type::float32 && std::min({call.m, call.n, call.k}) >= 1024 &&
-         call.m * call.n >= Index{3} << 20 && std::max({call.m, call.n, call.k}) <= Index{1} << 23;
+/// Packing takes passes over the operands, which only a large product pays for.
+constexpr bool is_worth_packing(const Gemm& call) {
+  return may_use_own_product(call) && std::min(call.m, call.n) >= 768 && call.k >= 256 &&
+         call.m * call.n >= 2'000'000 && call.m * call.n >= 3'000'000'000 / call.k &&
+         std::max({call.m, call.n, call.k}) <= Index{1} << 23;
 }
 
-/// For doubles.
-inline bool has_aligned_columns(const BlasMatrix& matrix) {
-  return reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0 && matrix.leading_dimension % 2 == 0;
-}
-
-inline bool prefers_aligned_copies(const Gemm& call) {
-  return may_use_own_product(call) && call.type == Type::float64 && std::min({call.m, call.n, call.k}) >= 2048 &&
-         !(has_aligned_columns(call.a) && has_aligned_columns(call.b) && has_aligned_columns(call.c));
-}
+constexpr bool prefers_split_product(const Gemm& call) { return call.type == Type::float32 && is_worth_packing(call); }
 
 /// A few rows or columns past the last whole tile are cheaper on their own.
 constexpr Index without_thin_edge(Index extent) { return extent % 128 <= 8 ? extent / 128 * 128 : extent; }
 
+/// cuBLAS loses a third of its speed on doubles unless all extents are even and all columns start at multiples of 16
+/// bytes. Our kernel gains from that only if its 128×128 tiles come in nearly full rounds.
+inline bool prefers_misaligned_product(const Gemm& call, Index multiprocessors) {
+  if (call.type != Type::float64 || call.symmetry != Symmetry::none || !is_worth_packing(call)) return false;
+  const auto is_aligned = [](const BlasMatrix& matrix) {
+    return reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0 && matrix.leading_dimension % 2 == 0;
+  };
+  if (is_aligned(call.a) && is_aligned(call.b) && is_aligned(call.c) && (call.m | call.n | call.k) % 2 == 0)
+    return false;
+  const Index tiles = divide_up(without_thin_edge(call.m), 128) * divide_up(without_thin_edge(call.n), 128);
+  return std::min(call.m, call.n) >= 1024 &&
+         call.m * call.n * 100 >= divide_up(tiles, multiprocessors) * multiprocessors * 128 * 128 * 88;
+}
+
 /// A small triangle has too few tiles to fill the GPU.
 constexpr bool uses_syrk(const Gemm& call) {
-  return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 2048;
+  return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 1536;
 }
 
 /// A fused solver gives a page one block at most, in which each warp takes the right-hand sides one at a time. So

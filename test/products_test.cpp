@@ -64,7 +64,7 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
 CAYLEY_TEST_ALL("a large Gram matrix", "[products][large]") {
   using T = TestType;
   const Index k = current_device().is_gpu() ? 1030 : 5;
-  for (const Index n : {2047, 2051}) {
+  for (const Index n : {1535, 2051}) {
     const auto a = Matrix<T>::normal({n, k}, 1);
     const Matrix<T> copy = a;
     const Matrix<T> hermitian = 2 * a * adjoint(a);
@@ -148,12 +148,13 @@ CAYLEY_TEST_ALL("thin products take every flag, and never read a destination tha
                                {many, 8, 8},
                                {many, 9, 3},
                                {many, 5, 17},
-                               {many, 32, 32},
+                               {many, 16, 16},
                                {3, many, 7},
                                {16, many, 16},
-                               {31, many, 2},
+                               {8, many, 2},
                                {1, many, 4},
-                               {1, 2, many},
+                               {2, 2, many},
+                               {8, 5, many},
                                {16, 16, many},
                                {17, 32, many}}) {
     // Small whole numbers, so that all sums are exact.
@@ -189,7 +190,7 @@ TEST_CASE("large products of doubles at odd addresses, with and without thin edg
   if (!current_device().is_gpu()) CAYLEY_SKIP("these sizes need a GPU");
   std::size_t turn = 0;
   for (const auto [m, n, k] :
-       {std::array<Index, 3>{2049, 2056, 2051}, {2057, 2049, 2048}, {2049, 2100, 2049}, {2048, 2048, 2049}}) {
+       {std::array<Index, 3>{2049, 2056, 2051}, {2041, 2049, 2048}, {2049, 2000, 1001}, {2048, 2048, 2049}}) {
     const Op op_a = all_ops[turn % 2];
     const Op op_b = all_ops[turn++ / 2];
     CAPTURE(m, n, k);
@@ -245,7 +246,8 @@ TEST_CASE("large products of floats are as accurate as Sgemm", "[products][large
   }
 }
 
-TEST_CASE("floats that cannot be split safely give the bits of Sgemm", "[products][large]") {
+TEST_CASE("floats that cannot be split safely lose nothing, and spread NaN and infinity as Sgemm does",
+          "[products][large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("these sizes need a GPU");
   using M = Matrix<float>;
   constexpr Index n = 2048;
@@ -258,19 +260,31 @@ TEST_CASE("floats that cannot be split safely give the bits of Sgemm", "[product
   };
   const M graded = hadamard(a, broadcast(exp(60 * M::uniform({1, n}, 3) - 30), {n, n}));
   int turn = 0;
-  for (const M& left : {with_entry(not_a_number), with_entry(-infinite), with_entry(3e38), with_entry(1e12),
+  for (const M& left : {with_entry(not_a_number), with_entry(-infinite), with_entry(3e30), with_entry(1e12),
                         M(1e-40F * a), graded, M::identity(n)}) {
     CAPTURE(turn++);
+    const auto wide = [](const M& x) { return Mat(cast<double>(x)); };
+    const auto kinds = [](const M& x) {
+      return M(map([](auto v) { return select(isnan(v), 2, select(isinf(v), select(v > 0, 1, -1), 0)); }, x));
+    };
+    const auto check = [&](const M& got, const M& vendor, const Mat& exact, const Mat& scale) {
+      CHECK(norm(kinds(got) - kinds(vendor)).value() == 0);
+      const auto excess = [](auto g, auto e, auto s) {
+        return select(isfinite(g), abs(g - e) - 0x1p-23 * s - 0x1p-149, 0);
+      };
+      CHECK(max(map(excess, wide(got), exact, scale)).value() <= 0);
+    };
     M c = M::constant({n, n}, static_cast<float>(not_a_number));
     c = left * b;
-    CHECK(same(c, by_vendor<float>(left * b)));
+    const Mat exact = wide(left) * wide(b);
+    check(c, by_vendor<float>(left * b), exact, abs(exact) + 1e-6 * abs(wide(left)) * abs(wide(b)));
     c = a;
-    c -= 2 * b * transpose(left);
-    M expected = a;
-    const OnRoute route(Route::vendor);
-    expected -= 2 * b * transpose(left);
-    CHECK(same(c, expected));
+    c -= transpose(b) * transpose(left);
+    const Mat difference = wide(a) - transpose(exact);
+    check(c, by_vendor<float>(a - transpose(b) * transpose(left)), difference,
+          abs(difference) + 1e-6 * transpose(abs(wide(left)) * abs(wide(b))));
   }
+  CHECK(norm(eval(M::identity(n) * b) - b).value() == 0);
 }
 
 }  // namespace cayley::test

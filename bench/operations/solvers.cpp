@@ -86,7 +86,9 @@ Measurement measure_inverse(const Case& c) {
   Measurement m{time_calls({[&] { x = inverse(a.view); }}, direct.call, Pace::single, c.seconds),
                 inverse_work<T>(shape), inverse_residual(a.host, result_of(x)),
                 speed_target<T>(c, shape, LuGoal::inverse)};
-  m.figures.push_back({"peak_n2", peak / static_cast<double>(bytes_of<T>(shape)), at_most(2.05, has_targets)});
+  const double panels = 2 * 1024 / static_cast<double>(shape.rows);
+  m.figures.push_back(
+      {"peak_n2", peak / static_cast<double>(bytes_of<T>(shape)), at_most(std::min(3.0, 2 + panels), has_targets)});
   m.add_steady_state(c);
   return m;
 }

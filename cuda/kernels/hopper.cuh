@@ -55,6 +55,16 @@ __device__ __forceinline__ void multiply_add(double& c0, double& c1, double& c2,
       "+d"(c1), "+d"(c2), "+d"(c3) : "d"(a0), "d"(a1), "d"(b));
 }
 
+/// The same for 16×8 times 8×8, where the second four terms follow the first in each lane.
+__device__ __forceinline__ void multiply_add([[maybe_unused]] double (&c)[4], [[maybe_unused]] const double (&a)[4],
+                                             [[maybe_unused]] double b0, [[maybe_unused]] double b1) {
+#if __CUDA_ARCH__ >= 900
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+      : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b0), "d"(b1));
+#endif
+}
+
 /// The same for 16×16 times 16×8 halves, with C in floats.
 __device__ __forceinline__ void multiply_add([[maybe_unused]] float (&c)[4], [[maybe_unused]] uint4 a,
                                              [[maybe_unused]] uint2 b) {

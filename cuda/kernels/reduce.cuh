@@ -55,27 +55,31 @@ __device__ __forceinline__ bool arrives_last(unsigned* ticket, unsigned parts) {
   return last;
 }
 
+template <class T>
+struct Best {
+  T value;
+  int item;
+};
+
+template <class Reducer, bool HasAll, class T, int K>
+__device__ __forceinline__ Best<T> best_item(const Array<T, K>& values, const Items& items) {
+  Best<T> best{values.at[0], 0};
+#pragma unroll
+  for (int k = 1; k < K; ++k) {
+    const bool wins = (HasAll || items.has(k)) & Reducer::beats(values.at[k], best.value);
+    best = {wins ? values.at[k] : best.value, wins ? k : best.item};
+  }
+  return best;
+}
+
 template <class Reducer, class State, class T, int K>
 __device__ __forceinline__ State fold_items(State state, const Array<T, K>& values, const Items& items,
                                             const Affine& rank) {
   if constexpr (requires(T x) { Reducer::beats(x, x); }) {
     // The items are in the order of their ranks, so only the winner's need be worked out.
-    T best = values.at[0];
-    int winner = 0;
-    const auto search = [&](auto has) {
-#pragma unroll
-      for (int k = 1; k < K; ++k) {
-        const bool wins = has(k) & Reducer::beats(values.at[k], best);
-        best = wins ? values.at[k] : best;
-        winner = wins ? k : winner;
-      }
-    };
-    if (items.has(K - 1)) {
-      search([](int) { return true; });
-    } else {
-      search([&](int k) { return items.has(k); });
-    }
-    if (items.has(0)) state = Reducer::add(state, best, rank.at(items.first) + winner * items.stride(rank));
+    const Best<T> best =
+        items.has(K - 1) ? best_item<Reducer, true>(values, items) : best_item<Reducer, false>(values, items);
+    if (items.has(0)) state = Reducer::add(state, best.value, rank.at(items.first) + best.item * items.stride(rank));
   } else if (items.has(K - 1)) {
 #pragma unroll
     for (int k = 0; k < K; ++k) state = Reducer::add(state, values.at[k], 0);

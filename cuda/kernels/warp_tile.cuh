@@ -22,6 +22,10 @@ __device__ __forceinline__ T from_lane(T value, int lane) {
 
 inline constexpr int tile_rows = 16;
 
+// The rows and columns of a product that a lane holds.
+__device__ __forceinline__ int lane_row(int i) { return 8 * i + lane() / 4; }
+__device__ __forceinline__ int lane_col(int j) { return j / 2 * 8 + lane() % 4 * 2 + j % 2; }
+
 /// The tensor cores multiply without any loss only in double, so floats are widened for them.
 template <class T>
 using Wide = element::WithParts<T, double>;
@@ -45,7 +49,7 @@ struct LeftTile {
 #pragma unroll
     for (int k = 0; k < Inner / 4; ++k) {
 #pragma unroll
-      for (int half = 0; half < 2; ++half) at[k][half] = read(8 * half + lane() / 4, 4 * k + lane() % 4);
+      for (int half = 0; half < 2; ++half) at[k][half] = read(lane_row(half), 4 * k + lane() % 4);
     }
   }
 };
@@ -59,7 +63,7 @@ class Tile {
 #pragma unroll
     for (int j = 0; j < Cols / 8; ++j) {
 #pragma unroll
-      for (int e = 0; e < 4; ++e) visit(e / 2 * 8 + lane() / 4, 8 * j + lane() % 4 * 2 + e % 2, sums_[j][e]);
+      for (int e = 0; e < 4; ++e) visit(lane_row(e / 2), lane_col(2 * j + e % 2), sums_[j][e]);
     }
   }
 

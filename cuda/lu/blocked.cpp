@@ -1,5 +1,6 @@
 #include "lu/blocked.hpp"
 
+#include "products/products.hpp"
 #include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {
@@ -19,31 +20,29 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
   const auto blas = [](const Columns& matrix) {
     return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
   };
-  // The faster products copy their operands. Slabs keep that to the size of panels for floats, but not for the others.
-  const bool is_float = a.type == Type::float32;
-  const Route route = is_float ? Route::fastest : Route::vendor;
-  const Index slab = is_float ? 1024 : k;
-  for (Index first = 0; first < k; first += slab) {
-    enqueue(lane, Gemm{a.type,
-                       m,
-                       n,
-                       std::min(slab, k - first),
-                       1,
-                       {-1, 0, 0},
-                       {1, 0, 0},
-                       blas(a.from(0, first)),
-                       blas(b.from(first, 0)),
-                       blas(c),
-                       route});
-  }
+  const auto terms = [&](Index first, Index count) {
+    return Gemm{
+        a.type,        m, n, count, 1, {-1, 0, 0}, {1, 0, 0}, blas(a.from(0, first)), blas(b.from(first, 0)), blas(c),
+        Route::fastest};
+  };
+  // Slabs keep packed copies of the operands to the size of panels.
+  const Index slab = packs_operands(lane, terms(0, k)) ? divide_up(k, divide_up(k, 1024)) : k;
+  for (Index first = 0; first < k; first += slab) enqueue(lane, terms(first, std::min(slab, k - first)));
+}
+
+bool is_one_substitution(const Lane& lane, int size, Index count) {
+  return size <= substitution_rows(count, lane.gpu().multiprocessors);
 }
 
 /// Where a triangle is halved: at a whole number of substitutions.
-int split(int size) { return static_cast<int>(divide_up(size, largest_substitution) / 2) * largest_substitution; }
+int split(int size) {
+  const int unit = size > largest_substitution ? largest_substitution : largest_substitution / 2;
+  return static_cast<int>(divide_up(size, unit) / 2) * unit;
+}
 
 /// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to large products. A few columns go a substitution at a time.
 void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
-  if (size <= largest_substitution) return substitute(lane, triangle, t, size, b, count);
+  if (is_one_substitution(lane, size, count)) return substitute(lane, triangle, t, size, b, count);
   const int thin_top = triangle == Triangle::unit_lower ? largest_substitution
                                                         : (size - 1) / largest_substitution * largest_substitution;
   const int top = count <= most_thin_columns ? thin_top : split(size);
@@ -61,7 +60,7 @@ void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, c
 
 /// Turns rows [first, first + size) of the identity in Y into those of L⁻¹, without working on the zeros above.
 void invert_lower(Lane& lane, const Columns& l, const Columns& y, int first, int size) {
-  if (size <= largest_substitution) {
+  if (is_one_substitution(lane, size, first + size)) {
     return substitute(lane, Triangle::unit_lower, l.from(first, first), size, y.from(first, 0), first + size);
   }
   constexpr int strip = 1024;

@@ -47,8 +47,8 @@ class Rows {
     first_row_ = first_row;
     if (!exist()) return;
     const auto row = [&](int i) { return min(first_row + i, matrix_.n - 1); };
-    upper_came_from_ = panel_.came_from[row(lane() / 4)];
-    lower_came_from_ = panel_.came_from[row(lane() / 4 + 8)];
+    upper_came_from_ = panel_.came_from[row(lane_row(0))];
+    lower_came_from_ = panel_.came_from[row(lane_row(1))];
     a_.each([&](int i, int c, Wide<T>& value) { value = widen(at(row(i), first_col_ + min(c, cols_ - 1))); });
     l_.load([&](int i, int k) { return at(came_from(i), panel_.first + k); });
   }

@@ -9,10 +9,10 @@
 namespace cayley::detail::cuda {
 namespace {
 
-/// Some ways need memory, and the plain call serves where there is none.
-bool try_with_memory(void (*multiply)(Lane&, const Gemm&), Lane& lane, const Gemm& call) {
+/// The plain call serves where there is no memory for the packed operands.
+bool try_packed(Lane& lane, const Gemm& call) {
   try {
-    multiply(lane, call);
+    call.type == Type::float32 ? multiply_split(lane, call) : multiply_misaligned(lane, call);
     return true;
   } catch (const OutOfMemory&) {
     return false;
@@ -20,17 +20,19 @@ bool try_with_memory(void (*multiply)(Lane&, const Gemm&), Lane& lane, const Gem
 }
 
 void multiply(Lane& lane, const Gemm& call) {
-  const auto is_on_hopper = [&] { return lane.gpu().runs_hopper_kernels(); };
   if (uses_small_product(call)) return enqueue_small_product(lane, call);
-  if (prefers_tall_product(call) && is_on_hopper()) return multiply_tall(lane, call);
-  if (prefers_deep_product(call) && is_on_hopper()) return multiply_deep(lane, call);
-  if (prefers_split_product(call) && is_on_hopper() && try_with_memory(multiply_split, lane, call)) return;
-  if (uses_syrk(call)) return cublas_syrk(lane, call);
-  if (prefers_aligned_copies(call) && is_on_hopper() && try_with_memory(multiply_aligned, lane, call)) return;
-  cublas_gemm(lane, call);
+  if (prefers_tall_product(call) && lane.gpu().runs_hopper_kernels()) return multiply_tall(lane, call);
+  if (prefers_deep_product(call) && lane.gpu().runs_hopper_kernels()) return multiply_deep(lane, call);
+  if (packs_operands(lane, call) && try_packed(lane, call)) return;
+  uses_syrk(call) ? cublas_syrk(lane, call) : cublas_gemm(lane, call);
 }
 
 }  // namespace
+
+bool packs_operands(const Lane& lane, const Gemm& call) {
+  return (prefers_split_product(call) || prefers_misaligned_product(call, lane.gpu().multiprocessors)) &&
+         lane.gpu().runs_hopper_kernels();
+}
 
 void enqueue(Lane& lane, const Gemm& call) {
   multiply(lane, call);

@@ -14,17 +14,20 @@ constexpr Steps steps_of(const BlasMatrix& matrix) {
   return matrix.op == Op::none ? Steps{1, matrix.leading_dimension} : Steps{matrix.leading_dimension, 1};
 }
 
-/// One of m and n is long, and the other two extents are at most 32, or 16 for a complex type.
+/// One of m and n is long, and the other two extents are at most `longest_thin_side`.
 void multiply_tall(Lane& lane, const Gemm& call);
-/// k is long, and C is small.
+/// k is long, and C is at most 32×32.
 void multiply_deep(Lane& lane, const Gemm& call);
 
 // These two throw OutOfMemory before they launch anything.
 
-/// Doubles through aligned copies.
-void multiply_aligned(Lane& lane, const Gemm& call);
+/// Doubles at any address and of any extents.
+void multiply_misaligned(Lane& lane, const Gemm& call);
 /// Floats on the tensor cores.
 void multiply_split(Lane& lane, const Gemm& call);
+
+/// Whether `enqueue` would take one of those two.
+[[nodiscard]] bool packs_operands(const Lane& lane, const Gemm& call);
 
 /// Makes C exactly symmetric or Hermitian, from its lower triangle.
 void mirror(Lane& lane, const Gemm& call);

@@ -151,11 +151,10 @@ __global__ void add_shares_kernel(const __grid_constant__ Product<T> p, const Wi
 void multiply_tall(Lane& lane, const Gemm& call) {
   visit_floating(call.type, [&]<class T> {
     const Product<T> product = call.m >= call.n ? Product<T>(call) : Product<T>(call).transposed();
-    const Index size = std::max(product.n, product.k);
-    if constexpr (!element::is_complex<T>) {
-      if (size > 16) return launch_tall<T, 32>(lane, product);
+    if constexpr (sizeof(element::Real<T>) == sizeof(float)) {
+      if (std::max(product.n, product.k) > 8) return launch_tall<T, 16>(lane, product);
     }
-    size > 8 ? launch_tall<T, 16>(lane, product) : launch_tall<T, 8>(lane, product);
+    launch_tall<T, 8>(lane, product);
   });
 }
 

@@ -1,7 +1,7 @@
 #include "runtime/lane.hpp"
 
 #include "lu/kernels.hpp"
-#include "products/split.hpp"
+#include "products/pieces.hpp"
 
 #include <utility>
 
@@ -14,8 +14,9 @@ constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
 }  // namespace
 
 bool Gpu::runs_hopper_kernels() const {
-  std::call_once(hopper_kernels_checked,
-                 [this] { hopper_kernels_ready = lu::set_up_kernels() && split::set_up_kernels(); });
+  std::call_once(hopper_kernels_checked, [this] {
+    hopper_kernels_ready = lu::set_up_kernels() && packed::set_up_halves() && packed::set_up_doubles();
+  });
   return hopper_kernels_ready;
 }
 
@@ -65,7 +66,15 @@ void Lane::order(cudaStream_t running, cudaStream_t waiting) {
 
 void* Lane::scratch(std::size_t bytes) {
   if (bytes <= workspace_bytes) return workspace_.get();
-  if (bytes > large_scratch_.size()) large_scratch_ = {static_cast<std::byte*>(allocate(bytes)), bytes};
+  if (bytes > large_scratch_.size()) {
+    // Unless the work is only being captured, the pool frees in its order.
+    cudaStreamCaptureStatus capture{};
+    check(cudaStreamIsCapturing(stream(), &capture), "cudaStreamIsCapturing");
+    if (capture == cudaStreamCaptureStatusNone && !large_scratch_.empty()) resources_[large_scratch_owner_] = nullptr;
+    large_scratch_ = {};
+    large_scratch_owner_ = resources_.size();
+    large_scratch_ = {static_cast<std::byte*>(allocate(bytes)), bytes};
+  }
   return large_scratch_.data();
 }
 

@@ -72,6 +72,7 @@ class Lane {
   Unique<cusolverDnHandle_t, cusolverDnDestroy> solver_;
   Resources resources_;
   std::span<std::byte> large_scratch_;
+  std::size_t large_scratch_owner_ = 0;  ///< Among the resources.
 };
 
 // Each call's way onto a lane, defined in vendor/ and kernels/.

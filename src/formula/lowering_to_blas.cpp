@@ -21,10 +21,10 @@ Term summand(Term sum, int side) {
 
 /// Whether the product is that of one matrix with its own transpose or adjoint.
 Symmetry symmetry_of(const BlasOperand& a, const BlasOperand& b, const Factor& alpha) {
-  if ((a.op == Op::none) == (b.op == Op::none) || a.window.shape.rows == 1) return Symmetry::none;
-  if (!is_same_place(a.window, transposed(b.window))) return Symmetry::none;
+  if (a.window.shape.rows == 1 || !is_same_place(a.window, transposed(b.window))) return Symmetry::none;
   if (a.op != Op::adjoint && b.op != Op::adjoint) return Symmetry::symmetric;
-  return alpha.imag() == 0 ? Symmetry::hermitian : Symmetry::none;
+  const bool is_hermitian = a.op == Op::adjoint ? b.op != Op::adjoint : a.op == Op::none;
+  return is_hermitian && alpha.imag() == 0 ? Symmetry::hermitian : Symmetry::none;
 }
 
 /// The distance between the entries of a column.

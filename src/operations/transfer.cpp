@@ -1,4 +1,5 @@
-// Between the host and a device. Only packed bytes cross: any transposing or gathering is done on the device.
+// Between the host and a device. Only packed bytes cross: any gathering, and all but tiny transposes, are done on the
+// device.
 #include "operations/transfer.hpp"
 
 #include "backend/types.hpp"
@@ -6,6 +7,9 @@
 #include "core/recording.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
+
+#include <array>
+#include <cstring>
 
 namespace cayley::detail {
 namespace {
@@ -41,8 +45,34 @@ Window materialize_packed(const NodePtr& node) {
   return is_packed(window) ? window : evaluate(node);
 }
 
+/// Up to this size the host transposes sooner than a kernel starts.
+using TinyBuffer = std::array<std::byte, 4096>;
+
+bool is_tiny_row_major(Layout layout, const HostLines& lines) {
+  return layout == Layout::row_major && lines.pitch == lines.length && lines.bytes() <= Index{sizeof(TinyBuffer)};
+}
+
+/// Transposes each packed page of that shape.
+void transpose_on_host(Type type, const Shape& shape, const void* from, void* to) {
+  const auto [rows, cols, pages] = shape;
+  const Index size = size_of(type);
+  const auto* entry = static_cast<const std::byte*>(from);
+  for (Index page = 0; page < pages; ++page) {
+    for (Index j = 0; j < cols; ++j) {
+      for (Index i = 0; i < rows; ++i, entry += size) {
+        std::memcpy(static_cast<std::byte*>(to) + ((page * rows + i) * cols + j) * size, entry, size);
+      }
+    }
+  }
+}
+
 void upload(const Window& destination, const void* values, Layout layout, const HostLines& lines) {
   if (count(destination.shape) == 0) return;
+  if (is_tiny_row_major(layout, lines)) {
+    TinyBuffer columns;
+    transpose_on_host(destination.type, transposed(destination.shape), values, columns.data());
+    return upload(destination, columns.data(), Layout::col_major, lines);
+  }
   Backend& backend = destination.storage->backend();
   const Window ordered = in_host_order(destination, layout);
   // While recording, the values are frozen now in a buffer of their own, and each replay copies from there.
@@ -71,6 +101,12 @@ void copy_to_host(const char* operation, const NodePtr& source, void* values, co
   require_not_recording(operation);
   const HostLines lines = checked_lines(operation, source->type, source->shape, layout);
   if (count(source->shape) == 0) return;
+  if (is_tiny_row_major(layout.layout, lines)) {
+    TinyBuffer columns;
+    const Window packed = materialize_packed(source);
+    packed.storage->backend().download(columns.data(), lines, address(packed));
+    return transpose_on_host(source->type, source->shape, columns.data(), values);
+  }
   const Window packed = materialize_packed(layout.layout == Layout::row_major ? transpose(source) : source);
   packed.storage->backend().download(values, lines, address(packed));
 }

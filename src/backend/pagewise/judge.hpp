@@ -31,6 +31,7 @@ CAYLEY_PORTABLE void multiply_wide(const Team& team, Page<const T> m, Index n, c
   const Index slices = slices_for(n, team.size());
   share_entries(team, n, slices, [&](Index i, Index slice) {
     auto sum = element::convert<Wide<T>>(0.0);
+    CAYLEY_LOAD_AHEAD
     for (Index j = slice; j < n; j += slices) sum = sum + element::convert<Wide<T>>(m(i, j)) * v[j];
     partial[i + slice * n] = sum;
   });

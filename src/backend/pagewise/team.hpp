@@ -7,6 +7,13 @@
 
 #include <cstddef>
 
+// Before a counted loop, so that a GPU thread has several of its loads under way at once.
+#ifdef __CUDA_ARCH__
+#define CAYLEY_LOAD_AHEAD _Pragma("unroll 4")
+#else
+#define CAYLEY_LOAD_AHEAD
+#endif
+
 namespace cayley::pagewise {
 
 using element::Real;
@@ -79,7 +86,11 @@ CAYLEY_PORTABLE double largest(const Team& team, double mine) {
 template <class Team, class T>
 CAYLEY_PORTABLE bool all_finite(const Team& team, Page<T> page, Index rows, Index cols) {
   bool finite = true;
-  share_entries(team, rows, cols, [&](Index i, Index j) { finite &= element::is_finite(page(i, j)); });
+  const Index slices = rows == 0 || team.size() < rows ? 1 : team.size() / rows;
+  share_entries(team, rows, slices, [&](Index i, Index slice) {
+    CAYLEY_LOAD_AHEAD
+    for (Index j = slice; j < cols; j += slices) finite &= element::is_finite(page(i, j));
+  });
   return all_agree(team, finite);
 }
 

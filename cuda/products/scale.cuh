@@ -1,9 +1,9 @@
 // The power of two by which a line is scaled.
 #pragma once
 
-#include "products/split.hpp"
+#include "products/pieces.hpp"
 
-namespace cayley::detail::cuda::split {
+namespace cayley::detail::cuda::packed {
 
 inline constexpr int exponent_of_one = 127;
 /// Within this range of a line's largest entry, no sum can overflow, so none does in Sgemm either.
@@ -20,4 +20,4 @@ __device__ __forceinline__ float power_of_two(int exponent) {
   return __int_as_float((exponent + exponent_of_one) << 23);
 }
 
-}  // namespace cayley::detail::cuda::split
+}  // namespace cayley::detail::cuda::packed

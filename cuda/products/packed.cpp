@@ -1,0 +1,70 @@
+#include "products/pieces.hpp"
+#include "products/products.hpp"
+#include "routing.hpp"
+#include "vendor/blas.hpp"
+
+namespace cayley::detail::cuda {
+namespace {
+
+using namespace packed;
+
+/// With room for the pieces.
+Product plan_product(Lane& lane, const Gemm& call) {
+  const int pieces_deep = narrow(divide_up(call.k * size_of(call.type), line_bytes));
+  const int a_groups = narrow(divide_up(call.m, 2 * piece_lines) * 2);
+  const int b_groups = narrow(divide_up(call.n, piece_lines));
+  const std::size_t group_bytes = std::size_t{piece_bytes} * pieces_deep;
+  auto* pieces = static_cast<char*>(lane.scratch((a_groups + b_groups) * group_bytes));
+  const Steps a = steps_of(call.a);
+  const Steps b = steps_of(call.b);
+  return {{call.a.data, a.row, a.col, narrow(call.m), narrow(call.k), false, a_groups, pieces_deep, pieces},
+          {call.b.data, b.col, b.row, narrow(call.n), narrow(call.k), true, b_groups, pieces_deep,
+           pieces + a_groups * group_bytes},
+          {call.c.data, call.c.leading_dimension, call.alpha.re, call.beta.re, call.symmetry != Symmetry::none}};
+}
+
+void pack_operands(const Lane& lane, Type type, const Product& product) {
+  for (const Operand& operand : {product.a, product.b}) pack(lane.stream(), type, operand, product.is_split);
+}
+
+/// The product of doubles for a block of C.
+Gemm part_of(Gemm call, Index row, Index col, Index rows, Index cols) {
+  const auto move = [](BlasMatrix& matrix, Index down, Index right) {
+    const Steps steps = steps_of(matrix);
+    matrix.data = static_cast<double*>(matrix.data) + down * steps.row + right * steps.col;
+  };
+  move(call.a, row, 0);
+  move(call.b, 0, col);
+  move(call.c, row, col);
+  call.m = rows;
+  call.n = cols;
+  return call;
+}
+
+}  // namespace
+
+void multiply_split(Lane& lane, const Gemm& call) {
+  Product product = plan_product(lane, call);
+  const std::size_t survey_bytes = (call.m + call.n) * sizeof(Survey);
+  product.a.surveys = static_cast<Survey*>(lane.allocate(survey_bytes + sizeof(bool)));
+  product.b.surveys = product.a.surveys + call.m;
+  product.is_split = reinterpret_cast<bool*>(product.b.surveys + call.n);
+
+  check(cudaMemsetAsync(product.a.surveys, 0, survey_bytes, lane.stream()), "cudaMemsetAsync");
+  examine(lane.stream(), product);
+  pack_operands(lane, call.type, product);
+  multiply_halves(lane.stream(), product);
+  multiply_in_double(lane.stream(), call.type, product);
+}
+
+void multiply_misaligned(Lane& lane, const Gemm& call) {
+  const Index m = without_thin_edge(call.m);
+  const Index n = without_thin_edge(call.n);
+  const Product product = plan_product(lane, part_of(call, 0, 0, m, n));
+  pack_operands(lane, call.type, product);
+  multiply_in_double(lane.stream(), call.type, product);
+  if (m < call.m) cublas_gemm(lane, part_of(call, m, 0, call.m - m, call.n));
+  if (n < call.n) cublas_gemm(lane, part_of(call, 0, n, m, call.n - n));
+}
+
+}  // namespace cayley::detail::cuda
