@@ -1,4 +1,5 @@
-// Matrix Market files: what is read, what is refused, and how saving treats the old file.
+// What is read and refused as Matrix Market, and what saving promises in every format.
+#include "support/files.hpp"
 #include "support/catch.hpp"
 #include "support/data.hpp"
 
@@ -14,9 +15,9 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
-#include <iterator>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
@@ -24,66 +25,22 @@
 namespace {
 
 namespace cy = cayley;
-namespace fs = std::filesystem;
+using namespace cy::test;
 using namespace std::string_literals;
 using Complex = std::complex<double>;
 using Mat = cy::Matrix<double>;
-template <class T>
-using Rows = std::vector<std::vector<T>>;
-
-/// An empty folder for the length of a test.
-class Folder {
- public:
-  Folder() { REQUIRE(fs::create_directory(path_)); }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
-  [[nodiscard]] auto file_count() const { return std::distance(fs::directory_iterator(path_), {}); }
-
- private:
-  fs::path path_ = fs::temp_directory_path() / ("cayley-files-" + std::to_string(std::random_device()()));
-};
-
-std::string contents(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-template <class T = double>
-cy::Matrix<T> load_text(const std::string& text) {
-  const Folder folder;
-  std::ofstream(folder / "a.mtx", std::ios::binary) << text;
-  return cy::load<T>(folder / "a.mtx");
-}
 
 std::string mtx(const std::string& text) { return "%%MatrixMarket matrix " + text; }
 
 template <class T = double>
 Rows<T> rows_of(const std::string& text) {
-  return load_text<T>(mtx(text)).to_rows();
-}
-
-template <class Action>
-void check_file_error(const Action& action, const std::string& expected) {
-  std::string message = "no error";
-  try {
-    action();
-  } catch (const cy::FileError& error) {
-    message = error.what();
-  }
-  CAPTURE(message, expected);
-  CHECK(message.find(expected) != std::string::npos);
+  return load_bytes<T>("a.mtx", mtx(text)).to_rows();
 }
 
 /// `expected` begins with the number of the line.
 template <class T = double>
 void check_refused(const std::string& text, const std::string& expected) {
-  check_file_error([&] { (void)load_text<T>(text); }, "a.mtx:" + expected);
+  check_file_error([&] { (void)load_bytes<T>("a.mtx", text); }, "a.mtx:" + expected);
 }
 
 /// Any bit pattern, and often an extreme value.
@@ -143,6 +100,7 @@ TEST_CASE("load sums repeated entries, and counts a mirror entry once", "[files]
 TEST_CASE("load reads files as people save them", "[files]") {
   const std::vector<std::string> texts{
       mtx("coordinate real general\r\n% note\r\n2 3 2\r\n1 3 150\r\n2 1 -0.25\r\n"),
+      mtx("coordinate real general\r2 3 2\r1 3 150\r2 1 -0.25\r"),
       "\xEF\xBB\xBF" + mtx("coordinate real general\n2 3 2\n1 3 150\n2 1 -0.25"),
       "\n" + mtx("coordinate real general \n\n%\n % caf\xE9\n2 3 2\n\n1 3 150\n% note\n2 1 -0.25\n\n%end\n \n"),
       mtx("\tcoordinate  real\tgeneral\n  2\t3\t2\n\t1   3\t150\t\n2 1 -0.25 \n"),
@@ -153,7 +111,7 @@ TEST_CASE("load reads files as people save them", "[files]") {
   };
   for (const std::string& text : texts) {
     CAPTURE(text);
-    CHECK(load_text(text).to_rows() == Rows<double>{{0, 0, 150}, {-0.25, 0, 0}});
+    CHECK(load_bytes("a.mtx", text).to_rows() == Rows<double>{{0, 0, 150}, {-0.25, 0, 0}});
   }
 }
 
@@ -171,12 +129,11 @@ TEST_CASE("load refuses a wrong header", "[files]") {
   check_refused("2 2\n1\n2\n3\n4\n", "1: the file begins with \"2\", not %%MatrixMarket");
   check_refused("\x1f\x8b\x08\0"s,
                 R"(1: the file begins with "\x1f\x8b\x08\x00", not %%MatrixMarket; it must be plain)");
-  check_refused("\xff\xfe%\0%\0M\0"s, R"(1: the file begins with "\xff\xfe%\x00%\x00M\x00")");
+  check_refused("\xff\xfe%\0%\0M\0"s, "1: the file begins with \"%%M\"");
   check_refused("%%MatrixMarket vector array real general\n", "1: the object is \"vector\"");
   check_refused(mtx("dense real general\n"), "1: the format is \"dense\", but it must be one of: array, coordinate");
   check_refused(mtx("array real\n1 1\n1\n"), "1: the line ends before the symmetry");
   check_refused(mtx("array real general extra\n"), "1: the line should end before \"extra\"");
-  check_refused(mtx("array real general\r1 1\r2"), R"(1: the line should end before "1 1\x0d2"; end lines with LF)");
   check_refused(mtx("array pattern general\n1 1\n"), "1: a pattern has no values");
   check_refused(mtx("coordinate pattern skew-symmetric\n2 2 0\n"), "1: a pattern has no values");
   check_refused(mtx("array complex general\n1 1\n1 0\n"), "1: the entries are complex");
@@ -193,7 +150,7 @@ TEST_CASE("load refuses sizes that the file cannot back", "[files]") {
   check_refused(mtx("array real general\n99999999999999999999 1\n"), "2: the number of rows is");
   check_refused(mtx("coordinate real general\n2 2 9000000000000000000\n"), "2: 9000000000000000000 entries cannot fit");
   check_refused(mtx("coordinate real general\n32768 32769 0\n"), "2: a dense 32768x32769 matrix is past the limit");
-  CHECK(load_text(mtx("array real general\n0 2000000000\n")).shape() == cy::Shape{0, 2000000000});
+  CHECK(load_bytes("a.mtx", mtx("array real general\n0 2000000000\n")).shape() == cy::Shape{0, 2000000000});
 }
 
 TEST_CASE("load refuses wrong entries", "[files]") {
@@ -228,40 +185,71 @@ TEST_CASE("load refuses entries that contradict the symmetry", "[files]") {
   check_refused<Complex>(mtx("array complex hermitian\n1 1\n1 2\n"), "3: the diagonal of a hermitian matrix");
 }
 
-TEST_CASE("load and save refuse paths that are not Matrix Market files", "[files]") {
+TEST_CASE("load and save refuse paths that are not matrix files", "[files]") {
   const Folder folder;
   const Mat a{{1, 2}};
   fs::create_directory(folder / "folder.mtx");
   fs::create_symlink("loop.mtx", folder / "loop.mtx");
   REQUIRE(::mkfifo((folder / "pipe.mtx").c_str(), 0600) == 0);
 
-  for (const char* name : {"folder.mtx", "loop.mtx", "pipe.mtx", "missing/a.mtx", "a.txt", "a.mtx.gz", "mtx"}) {
+  for (const char* name : {"folder.mtx", "loop.mtx", "pipe.mtx", "missing/a.mtx", "a.txt", "a.mtx.gz", "mtx",
+                           "missing/a.npy", "missing/a.csv"}) {
     const std::string path = folder / name;
     check_file_error([&] { (void)cy::load<double>(path); }, "load: " + path + ": ");
     check_file_error([&] { cy::save(path, a); }, "save: " + path + ": ");
   }
-  check_file_error([&] { cy::save(folder / "a.txt", a); }, "the extension names the format, and must be .mtx");
+  check_file_error([&] { cy::save(folder / "a.txt", a); },
+                   "the extension names the format, and must be .mtx or .npy or .csv or .tsv");
   CHECK(folder.file_count() == 3);
 }
 
 CAYLEY_TEST_ALL("save then load gives the same bits", "[files]") {
   const Folder folder;
   std::mt19937_64 random(20240229);
-  for (int trial = 0; trial < 60; ++trial) {
-    const cy::Shape shape{random() % 12, random() % 12};
-    std::vector<TestType> values(static_cast<std::size_t>(shape.rows * shape.cols));
-    for (TestType& value : values) {
-      value = random_real<cy::Real<TestType>>(random);
-      if constexpr (cy::ComplexElement<TestType>) value.imag(random_real<cy::Real<TestType>>(random));
-    }
-    cy::save(folder / "a.MTX", cy::Matrix<TestType>::from_host(values, shape, cy::Layout::col_major));
-    const auto loaded = cy::load<TestType>(folder / "a.MTX");
+  for (const std::string name : {"a.MTX", "a.npy", "a.csv", "a.tsv"}) {
+    for (int trial = 0; trial < 40; ++trial) {
+      const unsigned least = name.ends_with("sv") ? 1 : 0;
+      const cy::Shape shape{least + random() % 8, least + random() % 8, name == "a.npy" ? random() % 4 : 1};
+      std::vector<TestType> values(static_cast<std::size_t>(shape.rows * shape.cols * shape.pages));
+      for (TestType& value : values) {
+        value = random_real<cy::Real<TestType>>(random);
+        if constexpr (cy::ComplexElement<TestType>) value.imag(random_real<cy::Real<TestType>>(random));
+      }
+      cy::save(folder / name, cy::Matrix<TestType>::from_host(values, shape, cy::Layout::col_major));
+      const auto loaded = cy::load<TestType>(folder / name);
 
-    CAPTURE(trial);
-    REQUIRE(loaded.shape() == shape);
-    CHECK(std::ranges::equal(loaded.to_host(cy::Layout::col_major), values, identical<TestType>));
+      CAPTURE(name, trial);
+      REQUIRE(loaded.shape() == shape);
+      const std::vector<TestType> back = loaded.to_host(cy::Layout::col_major);
+      CHECK(std::ranges::equal(back, values, identical<TestType>));
+      if (name == "a.npy") CHECK(std::ranges::equal(std::as_bytes(std::span(back)), std::as_bytes(std::span(values))));
+    }
   }
-  CHECK(folder.file_count() == 1);
+  CHECK(folder.file_count() == 4);
+}
+
+TEST_CASE("save and load move a large matrix in parts", "[files]") {
+  const Folder folder;
+  const auto check_round_trip = [&](const std::string& name, const cy::Shape& shape) {
+    std::vector<double> values(static_cast<std::size_t>(shape.rows * shape.cols * shape.pages));
+    std::iota(values.begin(), values.end(), 0.5);
+    cy::save(folder / name, Mat::from_host(values, shape, cy::Layout::col_major));
+    const Mat loaded = cy::load<double>(folder / name);
+    const bool is_same = loaded.shape() == shape && loaded.to_host(cy::Layout::col_major) == values;
+    CAPTURE(name, shape);
+    CHECK(is_same);
+  };
+  for (const cy::Shape& shape : {cy::Shape{701, 403}, {701, 403, 2}, {3, 5, 20011}, {17, 20011, 2}}) {
+    check_round_trip("a.npy", shape);
+  }
+  check_round_trip("a.csv", {17, 20011});
+}
+
+TEST_CASE("a saved float survives being read by way of a double", "[files]") {
+  const Folder folder;
+  const float awkward = 7.038531e-26F;
+  cy::save(folder / "a.csv", cy::Matrix<float>{{awkward}});
+  CHECK(static_cast<float>(cy::load<double>(folder / "a.csv").at(0, 0)) == awkward);
 }
 
 TEST_CASE("save writes views and expressions as plain arrays", "[files]") {
@@ -274,31 +262,31 @@ TEST_CASE("save writes views and expressions as plain arrays", "[files]") {
 }
 
 TEST_CASE("a save that fails leaves the old file whole", "[files]") {
-  const Folder folder;
-  const std::string path = folder / "a.mtx";
-  std::ofstream(path) << "old";
+  const Mat a = Mat::ones({100, 100}).to(cy::Device::cpu());
+  rlimit usual{};
+  REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
+  const auto save_without_room = [&](const std::string& path) {
+    // Lifted before Catch2 reports anything, since its output may go to a file too.
+    const std::shared_ptr<void> restore(nullptr, [&, handler = std::signal(SIGXFSZ, SIG_IGN)](void*) {
+      ::setrlimit(RLIMIT_FSIZE, &usual);
+      std::signal(SIGXFSZ, handler);
+    });
+    const rlimit small{1000, usual.rlim_max};
+    ::setrlimit(RLIMIT_FSIZE, &small);
+    cy::save(path, a);
+  };
 
-  SECTION("a batch") {
-    check_file_error([&] { cy::save(path, Mat::ones({2, 2, 3})); }, "holds one page, but the matrix has 3");
+  for (const char* name : {"a.mtx", "a.npy", "a.csv"}) {
+    const Folder folder;
+    const std::string path = folder / name;
+    std::ofstream(path) << "old";
+    check_file_error([&] { save_without_room(path); }, "save: " + path + ": File too large");
+    if (!path.ends_with(".npy")) {
+      check_file_error([&] { cy::save(path, Mat::ones({2, 2, 3})); }, "holds one page, but the matrix has 3");
+    }
+    CHECK(contents(path) == "old");
+    CHECK(folder.file_count() == 1);
   }
-  SECTION("no room") {
-    const Mat a = Mat::ones({100, 100}).to(cy::Device::cpu());
-    rlimit usual{};
-    REQUIRE(::getrlimit(RLIMIT_FSIZE, &usual) == 0);
-    const auto save_with_limit = [&] {
-      // Lifted before Catch2 reports anything, since its output may go to a file too.
-      const std::shared_ptr<void> restore(nullptr, [&, handler = std::signal(SIGXFSZ, SIG_IGN)](void*) {
-        ::setrlimit(RLIMIT_FSIZE, &usual);
-        std::signal(SIGXFSZ, handler);
-      });
-      const rlimit small{1000, usual.rlim_max};
-      ::setrlimit(RLIMIT_FSIZE, &small);
-      cy::save(path, a);
-    };
-    check_file_error(save_with_limit, "save: " + path + ": File too large");
-  }
-  CHECK(contents(path) == "old");
-  CHECK(folder.file_count() == 1);
 }
 
 TEST_CASE("save follows links and keeps permissions", "[files]") {

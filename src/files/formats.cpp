@@ -1,6 +1,9 @@
 // `load` and `save`: the extension chooses the format.
+#include "core/recording.hpp"
 #include "files/matrix_market.hpp"
-#include "files/text_reader.hpp"
+#include "files/npy.hpp"
+#include "files/numbers.hpp"
+#include "files/table.hpp"
 
 #include <cayley/errors.hpp>
 #include <cayley/files.hpp>
@@ -21,7 +24,14 @@ struct Format {
 };
 
 template <Element T>
-constexpr std::array formats{Format<T>{".mtx", files::read_matrix_market<T>, files::write_matrix_market<T>}};
+constexpr std::array formats{
+    Format<T>{".mtx", files::read_matrix_market<T>, files::write_matrix_market<T>},
+    Format<T>{".npy", files::read_npy<T>, files::write_npy<T>},
+    Format<T>{".csv", [](const std::string& path) { return files::read_table<T>(path, ','); },
+              [](const std::string& path, const ConstView<T>& a) { files::write_table(path, a, ','); }},
+    Format<T>{".tsv", [](const std::string& path) { return files::read_table<T>(path, '\t'); },
+              [](const std::string& path, const ConstView<T>& a) { files::write_table(path, a, '\t'); }},
+};
 
 /// Calls `use` with the path's format.
 template <Element T, class Use>
@@ -46,6 +56,7 @@ Matrix<T> load(const std::string& path) {
 
 template <Element T>
 void detail::save(const std::string& path, const ConstView<T>& a) {
+  detail::require_not_recording("save");
   with_format<T>("save", path, [&](const Format<T>& format) { format.write(path, a); });
 }
 

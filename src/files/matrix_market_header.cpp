@@ -1,5 +1,7 @@
 #include "files/matrix_market_header.hpp"
 
+#include "files/numbers.hpp"
+
 #include <fmt/format.h>
 
 #include <initializer_list>
@@ -31,8 +33,8 @@ void read_banner(TextReader& reader, Header& header) {
   header.banner_line = reader.line();
   const std::string_view first = reader.word("the banner");
   if (lower_case(first) != "%%matrixmarket") {
-    reader.fail(fmt::format("the file begins with {}, not %%MatrixMarket; it must be plain text, not gzip or UTF-16",
-                            in_quotes(first)));
+    reader.fail(
+        fmt::format("the file begins with {}, not %%MatrixMarket; it must be plain text, not gzip", in_quotes(first)));
   }
   const std::string_view object = reader.word("the object");
   if (lower_case(object) != "matrix") reader.fail(fmt::format("the object is {}, not a matrix", in_quotes(object)));

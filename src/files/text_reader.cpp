@@ -1,52 +1,21 @@
 #include "files/text_reader.hpp"
 
-#include <cayley/errors.hpp>
+#include "files/numbers.hpp"
 
 #include <fmt/format.h>
+#include <iconv.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <charconv>
-#include <cmath>
-#include <filesystem>
-#include <system_error>
+#include <cstring>
 #include <utility>
 
 namespace cayley::files {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-
-/// std::from_chars, for a whole word that may begin with a plus sign.
-template <class Number>
-std::errc parse(std::string_view word, Number& value) {
-  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, value);
-  return stop == end ? error : std::errc::invalid_argument;
-}
-
-/// Fortran writes the exponent of a double with a D.
-template <class Number>
-std::errc parse_real(std::string_view word, Number& value) {
-  const std::errc error = parse(word, value);
-  if (error != std::errc::invalid_argument) return error;
-  std::string respelled = lower_case(word);
-  std::ranges::replace(respelled, 'd', 'e');
-  return parse(respelled, value);
-}
+constexpr std::size_t bytes_per_read = std::size_t{1} << 16;
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return result;
-}
 
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 40;
@@ -57,23 +26,58 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
 }
 
-TextReader::TextReader(std::string path) : path_(std::move(path)) {
-  std::error_code error;
-  file_bytes_ = std::filesystem::file_size(path_, error);
-  if (error) fail(error == std::errc::not_supported ? "it is not a regular file" : error.message());
-  stream_.open(path_, std::ios::binary);
-  if (!stream_) fail(std::generic_category().message(errno));
+TextReader::TextReader(std::string path) : file_(std::move(path)) {
+  file_.append_to(buffer_, bytes_per_read);
+  if (buffer_.starts_with("\xFF\xFE") || buffer_.starts_with("\xFE\xFF")) convert_from_utf16();
+  if (buffer_.starts_with(byte_order_mark)) next_ = byte_order_mark.size();
+}
+
+void TextReader::convert_from_utf16() {
+  file_.append_to(buffer_, file_.bytes_left());
+  std::string converted(buffer_.size() / 2 * 3, '\0');
+  char* in = buffer_.data();
+  char* out = converted.data();
+  std::size_t in_left = buffer_.size();
+  std::size_t out_left = converted.size();
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) fail("the text is UTF-16, which this system cannot convert");
+  ::iconv(converter, &in, &in_left, &out, &out_left);
+  ::iconv_close(converter);
+  if (in_left != 0) file_.fail_at_offset(buffer_.size() - in_left, "the UTF-16 text is broken or truncated");
+  converted.resize(converted.size() - out_left);
+  buffer_ = std::move(converted);
+}
+
+bool TextReader::read_line() {
+  std::size_t end = next_;
+  while (true) {
+    end += std::strcspn(&buffer_[end], "\r\n");
+    // The byte after a line's end tells CR from CRLF.
+    if (end + 1 >= buffer_.size() && file_.bytes_left() != 0) {
+      buffer_.erase(0, next_);
+      end -= std::exchange(next_, 0);
+      file_.append_to(buffer_, bytes_per_read);
+    } else if (end < buffer_.size() && buffer_[end] == '\0') {
+      ++end;
+    } else {
+      break;
+    }
+  }
+  if (next_ == buffer_.size()) return false;
+  const std::string_view all = buffer_;
+  text_ = all.substr(next_, end - next_);
+  next_ = std::min(end + (all.substr(end).starts_with("\r\n") ? 2 : 1), all.size());
+  ++line_;
+  return true;
 }
 
 bool TextReader::next_line() {
-  while (std::getline(stream_, text_)) {
+  while (read_line()) {
     rest_ = text_;
-    if (++line_ == 1 && rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
     skip_blanks();
     if (!rest_.empty()) return true;
   }
-  rest_ = {};
-  if (stream_.bad()) fail_at(line_ + 1, std::generic_category().message(errno));
+  text_ = rest_ = {};
   return false;
 }
 
@@ -88,7 +92,7 @@ std::string_view TextReader::word(std::string_view what) {
 Index TextReader::integer(std::string_view what, Index lowest, Index highest) {
   const std::string_view text = word(what);
   Index value = 0;
-  const std::errc error = parse(text, value);
+  const std::errc error = parse_integer(text, value);
   if (error == std::errc::invalid_argument) {
     fail(fmt::format("{} is {}, which is not a whole number", what, in_quotes(text)));
   }
@@ -109,26 +113,18 @@ R TextReader::real(std::string_view what) {
     fail(fmt::format("{} is {}, which is not a number{}", what, in_quotes(text),
                      has_comma ? "; write a decimal point, and blanks between numbers" : ""));
   }
-  // std::from_chars reports underflow and overflow alike.
-  long double wide = 0;
-  if (parse_real(text, wide) == std::errc() && std::abs(wide) < 1) return static_cast<R>(wide);
-  fail(fmt::format("{} is {}, which is outside the range of {}", what, in_quotes(text),
-                   std::same_as<R, float> ? "float" : "double"));
+  fail(fmt::format("{} is {}, which is outside the range of {}", what, in_quotes(text), name_of<R>));
 }
 
 template float TextReader::real<float>(std::string_view);
 template double TextReader::real<double>(std::string_view);
 
 void TextReader::end_line() const {
-  if (rest_.empty()) return;
-  const bool has_lone_return = text_.find('\r') < text_.size() - 1;
-  fail(fmt::format("the line should end before {}{}", in_quotes(rest_),
-                   has_lone_return ? "; end lines with LF or CRLF, not with CR alone" : ""));
+  if (!rest_.empty()) fail(fmt::format("the line should end before {}", in_quotes(rest_)));
 }
 
 void TextReader::fail_at(Index line, std::string_view cause) const {
-  throw FileError(line == 0 ? fmt::format("load: {}: {}", path_, cause)
-                            : fmt::format("load: {}:{}: {}", path_, line, cause));
+  file_.fail(cause, line == 0 ? "" : fmt::format(":{}", line));
 }
 
 void TextReader::skip_blanks() { rest_ = {std::ranges::find_if_not(rest_, is_blank), rest_.end()}; }

@@ -1,20 +1,22 @@
 // Reading a text file word by word, with errors that name the path and the line.
 #pragma once
 
+#include "files/input_file.hpp"
+
 #include <cayley/types.hpp>
 
 #include <cstdint>
-#include <fstream>
 #include <string>
 #include <string_view>
 
 namespace cayley::files {
 
-[[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 /// Text from a file as it may stand in a message: in quotes, escaped, and cut short.
 [[nodiscard]] std::string in_quotes(std::string_view text);
 
+/// Lines end with LF, CRLF or CR. A byte-order mark is dropped, and one of UTF-16 makes the text be converted.
 /// Everything here throws FileError, and nothing depends on the locale. `what` names the expected word in errors.
 class TextReader {
  public:
@@ -25,6 +27,8 @@ class TextReader {
 
   /// Moves to the next line that is not blank, or returns false at the end of the file.
   [[nodiscard]] bool next_line();
+  /// The whole line, without its end. It is valid until `next_line`.
+  [[nodiscard]] std::string_view text() const { return text_; }
   /// The unread part of the line, from its next word on.
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
@@ -38,19 +42,21 @@ class TextReader {
   void end_line() const;
 
   [[nodiscard]] Index line() const { return line_; }
-  [[nodiscard]] std::uintmax_t file_bytes() const { return file_bytes_; }
+  [[nodiscard]] std::uintmax_t file_bytes() const { return file_.size(); }
 
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_, cause); }
   /// Line 0 stands for the file as a whole.
   [[noreturn]] void fail_at(Index line, std::string_view cause) const;
 
  private:
+  void convert_from_utf16();
+  [[nodiscard]] bool read_line();
   void skip_blanks();
 
-  std::string path_;
-  std::uintmax_t file_bytes_ = 0;
-  std::ifstream stream_;
-  std::string text_;
+  InputFile file_;
+  std::string buffer_;
+  std::size_t next_ = 0;  ///< Where the next line begins in the buffer.
+  std::string_view text_;
   std::string_view rest_;
   Index line_ = 0;
 };
