@@ -3,8 +3,8 @@
 #include "support/files.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <cstdlib>
 #include <locale>
 #include <memory>
 #include <sstream>
@@ -143,6 +143,53 @@ TEST_CASE("load gives the same matrix in random dialects", "[files]") {
     }
     check_read(RandomDialect(seed).write(rows), rows, seed % 2 == 0 ? "a.csv" : "a.tsv");
   }
+}
+
+CAYLEY_TEST_REAL("load rounds every number of a long table as the C library does", "[files]") {
+  std::mt19937_64 random(11);
+  const auto digits = [&](unsigned most) { return std::to_string(random()).substr(0, 1 + random() % most); };
+  for (const std::string delimiter : {",", ";", "\t", "  "}) {
+    const bool has_index = delimiter == "\t";
+    std::string text = has_index ? "\tx\ty\tz\n" : "";
+    std::vector<TestType> expected;
+    for (int row = 0; row < 2000; ++row) {
+      if (has_index) text += std::to_string(row) + delimiter;
+      for (int col = 0; col < 3; ++col) {
+        std::string cell = (random() % 2 == 0 ? "-" : "") + digits(9);
+        if (random() % 4 != 0) cell += '.' + digits(9);
+        if (random() % 8 == 0) cell += "e-" + digits(1);
+        const char* const letters = cell.c_str();
+        expected.push_back(static_cast<TestType>(sizeof(TestType) == 4 ? std::strtof(letters, nullptr)
+                                                                       : std::strtod(letters, nullptr)));
+        if (delimiter == ";") std::ranges::replace(cell, '.', ',');
+        text += cell + (col < 2 ? delimiter : "\r\n");
+      }
+    }
+    CAPTURE(delimiter);
+    CHECK(std::ranges::equal(load_bytes<TestType>("a.csv", text).to_host(cy::Layout::row_major), expected));
+  }
+}
+
+TEST_CASE("load is as strict deep in a long table as at its start", "[files]") {
+  const auto table = [](const std::string& cell, int odd_row, const std::string& odd_line) {
+    std::string text = ";x;y\n";
+    for (int row = 0; row < 25000; ++row) {
+      text += row == odd_row ? odd_line : std::to_string(row) + ";" + cell + ";7";
+      text += std::string(100, ' ') + "\n";
+    }
+    return text;
+  };
+  const auto check_fault = [&](const std::string& cell, const std::string& line, const std::string& expected) {
+    check_file_error([&] { (void)load_bytes("a.csv", table(cell, 12000, line)); }, "a.csv:12002: " + expected);
+  };
+  check_fault("0,5", "12000;0,5", "the row ends at column 2");
+  check_fault("0,5", "12000;1.234;7", R"("1.234" and "0,5" on line 2 mix)");
+  check_fault("5", "12000;1.234;7", "\"1.234\" may have a decimal mark or a thousands separator");
+  check_fault("0.5", "12001;0.5;7", "the first column has no name");
+
+  const Mat a = load_bytes("a.csv", table("0,5", 12000, "# note\n\n12000;\"+2,5\";7"));
+  CHECK(a.shape() == cy::Shape{25000, 2});
+  CHECK(a.block(11999, 0, 3, 2).to_rows() == Rows<double>{{0.5, 7}, {2.5, 7}, {0.5, 7}});
 }
 
 TEST_CASE("load counts a CRLF once, wherever it falls in a long file", "[files]") {

@@ -1,6 +1,8 @@
 // The entries of a .npy file.
 #include "files/npy.hpp"
 
+#include "core/recording.hpp"
+#include "core/window.hpp"
 #include "files/atomic_file.hpp"
 #include "files/npy_header.hpp"
 #include "files/numbers.hpp"
@@ -61,7 +63,10 @@ class NpyReader {
 
   Matrix<T> read_as(const Shape& shape) {
     Matrix<T> result = uninitialized<T>(shape);
+    const bool needs_no_copy =
+        header_.layout == Layout::col_major && !result.device().is_gpu() && detail::current_recording() == nullptr;
     for_each_slab(View<T>(result), header_.layout, [&](const View<T>& slab, std::span<T> values) {
+      if (needs_no_copy) return read_values({static_cast<T*>(detail::address(slab.window())), values.size()});
       read_values(values);
       slab.copy_from(values, header_.layout);
     });

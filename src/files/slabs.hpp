@@ -1,9 +1,6 @@
 // Moving a matrix between a file and a device in parts, so that the host never holds a second copy of all of it.
 #pragma once
 
-#include "core/devices.hpp"
-#include "core/window.hpp"
-
 #include <cayley/matrix.hpp>
 
 #include <algorithm>
@@ -14,12 +11,12 @@ namespace cayley::files {
 /// Small enough to stay in the cache, and large enough to hide the cost of a call to the device.
 inline constexpr Index slab_entries = Index{1} << 18;
 
-/// How many rows or columns of that length make a slab. Several, so that transposing it fills whole cache lines.
-[[nodiscard]] inline Index lines_in_slab(Index length) { return std::max<Index>(16, slab_entries / length); }
+/// A new matrix on the current device, for a reader to fill.
+[[nodiscard]] detail::Window allocate_to_fill(detail::Type type, const Shape& shape);
 
 template <Element T>
 [[nodiscard]] Matrix<T> uninitialized(const Shape& shape) {
-  return Matrix<T>(detail::allocate(detail::current_backend(), detail::type_of<T>, shape));
+  return Matrix<T>(allocate_to_fill(detail::type_of<T>, shape));
 }
 
 /// Calls `use(slab, buffer)` with views that cover `a` in the layout's order, each with a host buffer of its size.
@@ -34,7 +31,8 @@ void for_each_slab(const AnyView& a, Layout layout, const Use& use) {
 
   const bool by_rows = layout == Layout::row_major;
   const Index lines = by_rows ? a.rows() : a.cols();
-  const Index step = lines_in_slab(by_rows ? a.cols() : a.rows());
+  // Several lines, however long, so that transposing them fills whole cache lines.
+  const Index step = std::max<Index>(16, slab_entries / (by_rows ? a.cols() : a.rows()));
   const Index page_step = std::max<Index>(1, slab_entries / (a.rows() * a.cols()));
   for (Index page = 0; page < a.pages(); page += page_step) {
     const AnyView pages = a.page_range(page, std::min(page_step, a.pages() - page));

@@ -31,7 +31,8 @@ bool is_needlessly_quoted(std::string_view line, std::span<const std::string_vie
 TableDoubts::TableDoubts(const TextReader& reader, const TableStart& start, char usual_delimiter)
     : reader_(reader),
       start_(start),
-      may_have_index_(start.delimiter == blanks && start.names > 0 && start.names + 1 == start.width),
+      may_have_index_(!start.has_index && start.delimiter == blanks && start.names > 0 &&
+                      start.names + 1 == start.width),
       may_have_numbered_header_(start.names != start.width && !start.has_index),
       may_have_quoted_header_(may_have_numbered_header_),
       may_be_single_column_(start.width > 1 && start.margin == 0 && !start.has_index && !start.is_delimiter_stated &&
@@ -69,8 +70,18 @@ void TableDoubts::weigh_single_column(std::string_view line, std::span<const std
   if (cells[0] == "-0" || is_like_decimals) hints_at_single_column_ = true;
 }
 
+bool TableDoubts::are_settled() const {
+  return !may_have_index_ && !may_have_numbered_header_ && !may_have_quoted_header_ && !may_be_single_column_;
+}
+
+bool TableDoubts::pass_over(Index rows, std::optional<Index> first_index) {
+  if (first_index && first_index != first_index_ + rows_) return false;
+  rows_ += rows;
+  return true;
+}
+
 void TableDoubts::finish() const {
-  if (may_have_index_ && !start_.has_index && rows_ > 1) {
+  if (may_have_index_ && rows_ > 1) {
     reader_.fail_at(start_.header_line,
                     "the line has one word fewer than the table has columns, and the first column may be an index; "
                     "put # before the line to keep that column, or save the table without it");

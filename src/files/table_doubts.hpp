@@ -3,6 +3,8 @@
 
 #include "files/table_start.hpp"
 
+#include <optional>
+
 namespace cayley::files {
 
 class TableDoubts {
@@ -11,6 +13,10 @@ class TableDoubts {
 
   /// Takes each row in turn: its line, and its cells after the margin. Refuses an index that does not count.
   void weigh(std::string_view line, std::span<const std::string_view> cells);
+  /// Whether further rows can tell nothing new.
+  [[nodiscard]] bool are_settled() const;
+  /// Counts rows without weighing them. Returns false, and counts none, if their index does not follow on.
+  [[nodiscard]] bool pass_over(Index rows, std::optional<Index> first_index);
   /// Refuses the table if a second reading still stands.
   void finish() const;
 

@@ -18,27 +18,11 @@ std::size_t start_of_imaginary_part(std::string_view text) {
   return 0;
 }
 
-/// Counts and labels fill many tables, and need none of the care that fractions do.
-template <RealElement R>
-bool parse_short_integer(std::string_view text, R& value) {
-  const bool is_negative = text.starts_with('-');
-  if (is_negative) text.remove_prefix(1);
-  if (text.empty() || text.size() > 9) return false;
-  int magnitude = 0;
-  for (const char c : text) {
-    if (!is_digit(c)) return false;
-    magnitude = magnitude * 10 + (c - '0');
-  }
-  value = is_negative ? -static_cast<R>(magnitude) : static_cast<R>(magnitude);
-  return true;
-}
-
 }  // namespace
 
 template <Element T>
 T CellParser<T>::parse(std::string_view cell, std::size_t column) {
   Real<T> real = 0;
-  if (parse_short_integer(cell, real)) return real;
   const bool is_complex = cell.ends_with('j') || cell.ends_with('i') || cell.ends_with("j)");
   std::complex<Real<T>> value;
   const std::errc error = is_complex ? parse_complex(cell, value) : parse_part(cell, real);

@@ -15,6 +15,8 @@ class CellParser {
 
   /// `column` counts from 0.
   [[nodiscard]] T parse(std::string_view cell, std::size_t column);
+  /// A point or a comma, or 0 while there is none or it may be a thousands separator.
+  [[nodiscard]] char decimal_mark() const { return is_mark_decimal_ ? mark_ : '\0'; }
   /// Refuses a table in which every mark could be a thousands separator.
   void finish() const;
 

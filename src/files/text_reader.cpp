@@ -48,15 +48,31 @@ void TextReader::convert_from_utf16() {
   buffer_ = std::move(converted);
 }
 
+void TextReader::refill(std::size_t bytes) {
+  buffer_.erase(0, next_);
+  dropped_ += std::exchange(next_, 0);
+  file_.append_to(buffer_, bytes);
+}
+
+std::string_view TextReader::peek(std::size_t most) {
+  const std::size_t unread = buffer_.size() - next_;
+  if (unread < most) refill(most - unread);
+  return std::string_view(buffer_).substr(next_, most);
+}
+
+void TextReader::skip(std::size_t bytes, Index lines) {
+  next_ += bytes;
+  line_ += lines;
+}
+
 bool TextReader::read_line() {
   std::size_t end = next_;
   while (true) {
     end += std::strcspn(&buffer_[end], "\r\n");
     // The byte after a line's end tells CR from CRLF.
     if (end + 1 >= buffer_.size() && file_.bytes_left() != 0) {
-      buffer_.erase(0, next_);
-      end -= std::exchange(next_, 0);
-      file_.append_to(buffer_, bytes_per_read);
+      end -= next_;
+      refill(bytes_per_read);
     } else if (end < buffer_.size() && buffer_[end] == '\0') {
       ++end;
     } else {

@@ -41,6 +41,13 @@ class TextReader {
   /// Refuses a line that has words left.
   void end_line() const;
 
+  /// Up to `most` bytes from the start of the next line on. They are valid until `next_line`, and this line is not.
+  [[nodiscard]] std::string_view peek(std::size_t most);
+  /// Passes over whole lines that `peek` has shown.
+  void skip(std::size_t bytes, Index lines);
+  /// The bytes of text before the next line.
+  [[nodiscard]] std::uintmax_t position() const { return dropped_ + next_; }
+
   [[nodiscard]] Index line() const { return line_; }
   [[nodiscard]] std::uintmax_t file_bytes() const { return file_.size(); }
 
@@ -50,12 +57,15 @@ class TextReader {
 
  private:
   void convert_from_utf16();
+  /// Drops the lines that have been read, and appends more of the file.
+  void refill(std::size_t bytes);
   [[nodiscard]] bool read_line();
   void skip_blanks();
 
   InputFile file_;
   std::string buffer_;
-  std::size_t next_ = 0;  ///< Where the next line begins in the buffer.
+  std::uintmax_t dropped_ = 0;  ///< The bytes of text before the buffer.
+  std::size_t next_ = 0;        ///< Where the next line begins in the buffer.
   std::string_view text_;
   std::string_view rest_;
   Index line_ = 0;
