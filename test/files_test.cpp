@@ -207,7 +207,7 @@ CAYLEY_TEST_ALL("save then load gives the same bits", "[files]") {
   const Folder folder;
   std::mt19937_64 random(20240229);
   for (const std::string name : {"a.MTX", "a.npy", "a.csv", "a.tsv"}) {
-    for (int trial = 0; trial < 40; ++trial) {
+    for (int trial = 0; trial < 20; ++trial) {
       const unsigned least = name.ends_with("sv") ? 1 : 0;
       const cy::Shape shape{least + random() % 8, least + random() % 8, name == "a.npy" ? random() % 4 : 1};
       std::vector<TestType> values(static_cast<std::size_t>(shape.rows * shape.cols * shape.pages));

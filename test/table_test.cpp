@@ -123,10 +123,7 @@ TEST_CASE("load reads tables as programs and people save them", "[files]") {
       // Typed
       "Run 3 results\ntime mass speed\n1.5 -2 3  # first\n// second\n 4\t5 \t.25",
       "Exported,2024-01-04\nx,y,z\n(s),(kg),(m)\n1.5,\t-2,\t+3.\r\r\n4,\t5,\t25D-2\r\r\n",
-      "\xE5\x88\x97"
-      "1,\xE5\x88\x97"
-      "2,\xE5\x88\x97"
-      "3\n1.5,-2,3\n4,5,0.25",
+      "\u52171,\u52172,\u52173\n1.5,-2,3\n4,5,0.25",
   };
   for (const std::string& text : texts) {
     for (const char* name : {"a.csv", "a.tsv"}) check_read(text, {{1.5, -2, 3}, {4, 5, 0.25}}, name);
@@ -236,10 +233,8 @@ TEST_CASE("load refuses a missing value", "[files]") {
 }
 
 TEST_CASE("load never takes a faulty first row for a header or a comment", "[files]") {
-  for (const std::string cell : {"NA", "#N/A", "#DIV/0!", "#WERT!", "TRUE", "-", "5%", "$3", "12kg", "2024-01-04",
-                                 "\xE2\x88\x92"
-                                 "3",
-                                 "1e", "1.2.3"}) {
+  for (const std::string cell :
+       {"NA", "#N/A", "#DIV/0!", "#WERT!", "TRUE", "-", "5%", "$3", "12kg", "2024-01-04", "\u22123", "1e", "1.2.3"}) {
     check_refused(cell + "\n1\n", "1: column 1 is ");
     check_refused(cell + ",x\n1,2\n", "1: the line is neither a row nor a header");
   }
@@ -271,6 +266,7 @@ TEST_CASE("load tells two columns from one with decimal commas, or refuses", "[f
   check_read("Title\n1,5\n2,-25\n", {{1, 5}, {2, -25}});
   check_read("sep=;\nx\n1,5\n2,25\n", {{1.5}, {2.25}});
   check_refused("x\n1,5\n2,25\n", "2: each line may be 2 cells, or one number");
+  check_refused("1,5\n2\n", "2: the row ends at column 1, but the one on line 1 ends at column 2; for one column with");
   check_refused("x\n1,234.5\n2,345.5\n", "2: each line may be 2 cells");
   for (const char* last : {"2,05", "-0,5", "3,14159265359"}) check_refused("1,5\n"s + last, "1: each line may be 2");
   check_refused("1,5\n2,25\n", "1: each line may be 2 cells", "a.tsv");

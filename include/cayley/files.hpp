@@ -1,4 +1,4 @@
-// Matrices in files. The extension names the format: .mtx is Matrix Market.
+// Matrices in files. The extension names the format: .npy, .csv, .tsv, or .mtx for Matrix Market.
 #pragma once
 
 #include <cayley/matrix.hpp>
@@ -12,7 +12,7 @@ template <Element T>
 void save(const std::string& path, const ConstView<T>& a);
 }
 
-/// The file's matrix, on the current device. Throws FileError, with the path and the line, if it cannot be read as T.
+/// The file's matrix, on the current device. Throws FileError, which names the place, if it cannot be read as T.
 template <Element T>
 [[nodiscard]] Matrix<T> load(const std::string& path);
 

@@ -20,8 +20,10 @@ void require_same_columns(const TextReader& reader, const TableStart& start, con
   const std::size_t expected = start.margin + start.width;
   if (cells.size() == expected) return;
   if (cells.size() == 1 && !resembles_number(cells[0])) reader.fail(describe_bad_cell(cells[0], 0));
-  reader.fail(fmt::format("the row ends at column {}, but the one on line {} ends at column {}", cells.size(),
-                          start.first_line, expected));
+  const bool may_be_one_column = start.delimiter == ',' && cells.size() + expected == 3;
+  reader.fail(fmt::format(
+      "the row ends at column {}, but the one on line {} ends at column {}{}", cells.size(), start.first_line, expected,
+      may_be_one_column ? "; for one column with decimal commas, begin the file with \"sep=;\"" : ""));
 }
 
 template <Element T>
