@@ -77,7 +77,7 @@ Call lu_of_batch(Raw<Native<T>> a, Raw<Native<T>> x, LuGoal goal) {
   const char* name = goal == LuGoal::factors   ? "getrfBatched"
                      : goal == LuGoal::inverse ? "getrf+riBatch"
                                                : "getrf+rsBatch";
-  const Call factored = call_on(stream, name, [=] {
+  Call factored = call_on(stream, name, [=] {
     check(getrf(blas.get(), n, as.get(), a.ld, pivots.get(), infos.get(), a.pages));
     if (goal == LuGoal::inverse) {
       check(getri(blas.get(), n, as.get(), a.ld, pivots.get(), xs.get(), x.ld, infos.get(), a.pages));

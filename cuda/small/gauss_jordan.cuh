@@ -109,7 +109,8 @@ class GaussJordan {
       page_.pivot(step) = pivot.value;
       page_.pivot_row(step) = pivot.row;
     }
-    constexpr bool via_line = S::lanes > 1 && (KeepsFactors || S::via == 1);
+    // Shuffles spread the pivot row faster, unless it has to reach shared memory anyway.
+    constexpr bool via_line = S::lanes > 1 && KeepsFactors;
     if constexpr (via_line) {
       if (pivot.row % S::lanes == page_.lane) {
 #pragma unroll
@@ -139,15 +140,15 @@ class GaussJordan {
       if (Inverts) rows_.at[r][S::cols - 1] = is_pivot_row[r] ? T(1) : multiplier[r];
       if (KeepsFactors && is_waiting(rows_.state[r])) page_(page_.row(r), step) = multiplier[r];
     }
-    if constexpr (KeepsFactors && S::lanes > 1) {
+    if constexpr (via_line) {
 #pragma unroll
       for (int base = 0; base < S::cols; base += S::lanes) {
         const int k = base + page_.lane;
         const T entry = lines()->at[min(k, S::cols - 1)];
         if (k < width(page_.warp) - t) page_(pivot.row, step + k) = entry;
       }
+      __syncwarp();
     }
-    if constexpr (via_line) __syncwarp();
   }
 
   /// Applies another warp's steps to this warp's panel.

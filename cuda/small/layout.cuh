@@ -10,19 +10,20 @@
 
 namespace cayley::detail::cuda::small {
 
-/// Lane l of a group holds `Rows` rows, l, l + Lanes and so on, and of those the `Cols` columns of its warp's panel.
-/// A crew is one warp with several pages, or one page with a warp for each panel. It lies along a block's x axis.
-template <class Element, int Lanes, int Rows, int Cols, int Registers, int Via = 2, int Size = Lanes * Rows, int Crews = (Lanes == 1 ? 4 : 1)>
+/// For pages up to `Size`×`Size`. Lane l of a group holds rows l, l + Lanes and so on, and of those the `Cols` columns
+/// of its warp's panel. A crew is one warp with several pages, or one page with a warp for each panel. It lies along
+/// a block's x axis.
+template <class Element, int Size, int Lanes, int Registers, int Cols = Size>
 struct SizeClass {
   using T = Element;
-  static constexpr int lanes = Lanes, rows = Rows, cols = Cols, registers = Registers, via = Via;
-  static constexpr int size = Size;
+  static constexpr int size = Size, lanes = Lanes, registers = Registers, cols = Cols;
+  static constexpr int rows = divide_up(Size, Lanes);
   static constexpr unsigned row_bits = std::bit_ceil(unsigned{size}) - 1;
   static constexpr int warps = size / Cols;
   static constexpr bool many_warps = warps > 1;
   static constexpr int pages = warp_size / Lanes;
   /// Blocks start too slowly for each to take only one warp's worth of the tiniest pages.
-  static constexpr int crews = Crews;
+  static constexpr int crews = Lanes == 1 ? 4 : 1;
   /// Whether it takes only pages of its full size, for which all loops unroll.
   static constexpr bool is_exact = Lanes == 1;
   static_assert(size % Cols == 0 && (!many_warps || Lanes == warp_size));
@@ -42,8 +43,8 @@ struct SizeClass {
 
   /// What the other warps need to follow a panel's steps.
   struct Steps {
-    T multipliers[many_warps ? Cols : 1][many_warps ? Lanes * Rows : 1];
-    int states[many_warps ? Lanes * Rows : 1];
+    T multipliers[many_warps ? Cols : 1][many_warps ? Lanes * rows : 1];
+    int states[many_warps ? Lanes * rows : 1];
   };
 
   struct Shared {
@@ -56,7 +57,7 @@ struct SizeClass {
         Steps panels[2];
       };
       // The scratch memory of the algorithms in backend/pagewise.
-      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps * warp_size)];
+      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps* warp_size)];
       char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
     };
     alignas(16) char team_values[warps * pagewise::largest_reduced_value];
