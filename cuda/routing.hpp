@@ -78,9 +78,12 @@ constexpr bool uses_fused_solver(const FusedSolve& call) {
   return call.n <= 128 && call.columns <= most_columns;
 }
 
-/// cuBLAS's batched product works in tiles that small pages leave almost empty.
+/// cuBLAS's batched product works in tiles that small pages leave almost empty. Ours holds whole pages in the 48 KiB
+/// of shared memory that every GPU has.
 inline bool uses_small_product(const Gemm& call) {
-  return call.route == Route::fastest && call.pages > 1 && std::max({call.m, call.n, call.k}) <= (call.n == 1 ? 100 : 40);
+  if (call.route != Route::fastest || call.pages == 1) return false;
+  const Index longest = std::max({call.m, call.n, call.k});
+  return longest <= 24 || (call.n == 1 && longest <= 96 && call.m * call.k * size_of(call.type) <= 40 << 10);
 }
 
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.

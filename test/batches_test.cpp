@@ -16,7 +16,8 @@ namespace {
 /// The first and the last size of each kernel, and the first size that none takes.
 std::vector<Index> edge_sizes() {
   if (!current_device().is_gpu()) return {2, 9};
-  return {2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 20, 21, 24, 25, 28, 29, 32, 33, 40, 41, 48, 49, 64, 65, 96, 97, 128, 129};
+  return {2,  3,  4,  5,  6,  7,  8,  9,  12, 13, 16, 17, 20, 21,  24,
+          25, 28, 29, 32, 33, 40, 41, 48, 49, 64, 65, 96, 97, 128, 129};
 }
 
 /// Enough to fill a block, and to leave the last one partly empty.
@@ -65,7 +66,8 @@ void check_bad_pages(Index n) {
   const Attempt<T> inverted = try_inverse(a);
   const Attempt<T> solved = try_solve(a, b);
   for (const Attempt<T>* attempt : {&inverted, &solved}) {
-    CHECK(same(flags(*attempt), Reference::constant({1, 1, pages}, 1).with(Reference::constant({1, 1, 3}, 0), 0, 0, 1)));
+    CHECK(
+        same(flags(*attempt), Reference::constant({1, 1, pages}, 1).with(Reference::constant({1, 1, 3}, 0), 0, 0, 1)));
     CHECK(all_nan(attempt->x.page_range(1, 3)));
   }
   CHECK(inverse_ratios(a.page(4), inverted.x.page(4)).smaller < ratio_limit);
@@ -244,7 +246,7 @@ CAYLEY_TEST_ALL("small products of random shapes, flags and pairings", "[batches
   std::mt19937 engine(1);  // NOLINT(*-random-generator-seed, cert-msc*): the same cases on every run
   const auto up_to = [&](Index most) { return 1 + static_cast<Index>(engine() % most); };
   for (int run = 0; run < 150; ++run) {
-    const Index longest = std::array{4, 16, 34}[run % 3];
+    const Index longest = run % 10 == 0 ? 100 : std::array{4, 16, 26}[run % 3];
     const Index m = up_to(longest);
     const Index n = run % 5 == 0 ? 1 : up_to(longest);
     const Index k = up_to(longest);

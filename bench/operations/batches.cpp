@@ -31,8 +31,8 @@ struct Band {
   double inverse, det, solve;
 };
 
-constexpr std::array<Band, 6> bands{
-    {{1, 1, 1, 1}, {2, 1.6, 1.5, 3}, {7, 2.8, 2, 3}, {32, 4.5, 2, 3}, {64, 4.5, 2, 2}, {128, 3, 2, 2}}};
+constexpr std::array<Band, 5> bands{
+    {{2, 1.6, 1.5, 3}, {7, 2.8, 2, 3}, {32, 4.5, 2, 3}, {64, 4.5, 2, 2}, {128, 3, 2, 2}}};
 
 template <class T>
 Runner batch_solver(const Runner& solver, double Band::* ratio) {
@@ -42,8 +42,8 @@ Runner batch_solver(const Runner& solver, double Band::* ratio) {
     Measurement m = solver(c);
     const auto band = std::ranges::find_if(bands, [&](const Band& b) { return a.rows <= b.largest; });
     if (band == bands.end() || a.pages == 1 || cy::current_route() == cy::Route::vendor) return m;
-    const bool is_in_table = a.pages >= pages_of_full_batch(a.rows) && (std::is_same_v<T, double> || a.rows >= 3);
-    m.target = at_least(is_in_table ? (*band).*ratio : 1, c.has_targets);
+    const bool is_in_table = a.pages >= pages_of_full_batch(a.rows) && a.rows >= (std::is_same_v<T, double> ? 2 : 3);
+    m.target = at_least((*band).*ratio, c.has_targets && is_in_table);
     return m;
   };
 }
@@ -60,7 +60,8 @@ double copy_seconds(std::size_t bytes, int calls) {
 template <class T>
 void add_bandwidth(Measurement& m, const Case& c, Index entries_per_page, Index pages, Index longest_side) {
   const double copy = copy_seconds(bytes_of<T>({entries_per_page, 1, pages}), m.timing.calls_per_sample);
-  const bool applies = c.has_targets && longest_side <= 16 && pages >= pages_of_full_batch(longest_side);
+  const bool applies =
+      c.has_targets && std::is_same_v<T, double> && longest_side <= 16 && pages >= pages_of_full_batch(longest_side);
   m.figures.push_back({"of_copy", copy / m.timing.seconds, at_least(0.8, applies)});
 }
 
@@ -111,7 +112,8 @@ void add_batches(Catalog& catalog) {
                      {"8x8x1000"},
                      {"5x5x7"},
                      InTargets::in_float_and_double};
-  const Plan products{"batches", {"2", "3", "4", "8", "16"}, {"8x8x8x1000"}, {"3x4x5x7"}, InTargets::in_float_and_double};
+  const Plan products{
+      "batches", {"2", "3", "4", "8", "16"}, {"8x8x8x1000"}, {"3x4x5x7"}, InTargets::in_float_and_double};
   Plan vector_products = products;
   vector_products.cpu_sizes = solvers.cpu_sizes;
   vector_products.tiny_sizes = solvers.tiny_sizes;

@@ -34,19 +34,24 @@ class GaussJordan {
   __device__ void run() {
     S::Team::sync();
     if constexpr (S::many_warps) {
-      for (int panel = 0; panel * S::cols < page_.n; ++panel) {
-        if (page_.warp == panel) {
+      // The panels are a serial chain, so a panel's warp first catches up alone. Then it takes its steps, while the
+      // others catch up.
+      for (int phase = 1; phase < 2 * S::warps_for(page_.n) + 2; ++phase) {
+        const int panel = phase / 2;
+        const bool leads = page_.warp == panel;
+        const bool is_behind = panel > 0 && (page_.warp >= panel || (Inverts && page_.warp < panel - 1));
+        if (is_behind && leads == (phase % 2 == 0)) follow(panel - 1);
+        if (leads && phase % 2 == 1) {
           eliminate_own_panel();
 #pragma unroll
           for (int r = 0; r < S::rows; ++r) steps_of(panel).states[page_.row(r)] = rows_.state[r];
         }
         __syncthreads();
-        if (page_.warp > panel || (page_.warp < panel && Inverts)) follow(panel);
       }
     } else {
       eliminate_own_panel();
+      S::Team::sync();
     }
-    S::Team::sync();
   }
 
   /// Writes X to the shared page. It is not finite if a pivot is zero or not finite.
@@ -109,8 +114,8 @@ class GaussJordan {
       page_.pivot(step) = pivot.value;
       page_.pivot_row(step) = pivot.row;
     }
-    // Shuffles spread the pivot row faster, unless it has to reach shared memory anyway.
-    constexpr bool via_line = S::lanes > 1 && KeepsFactors;
+    // Shuffles spread the pivot row sooner. But to keep a wide one, it is cheaper to pass it through shared memory.
+    constexpr bool via_line = KeepsFactors && S::lanes > 1 && !S::many_warps;
     if constexpr (via_line) {
       if (pivot.row % S::lanes == page_.lane) {
 #pragma unroll
@@ -128,10 +133,11 @@ class GaussJordan {
       multiplier[r] = is_pivot_row[r] ? T(0) : rows_.at[r][0] * pivot.minus_inverse;
       if constexpr (S::many_warps) steps_of(page_.warp).multipliers[t][page_.row(r)] = multiplier[r];
     }
+    T kept[S::lanes == 1 ? S::cols : 1] = {};
 #pragma unroll
     for (int k = 1; k < Width; ++k) {
       const T entry = via_line ? lines()->at[k] : rows_.entry(pivot.row, k);
-      if (KeepsFactors && S::lanes == 1 && step + k < S::size) page_(pivot.row, step + k) = entry;
+      if (!via_line && k % S::lanes == page_.lane) kept[k / S::lanes] = entry;
 #pragma unroll
       for (int r = 0; r < S::rows; ++r) rows_.at[r][k - 1] = multiply_add(multiplier[r], entry, rows_.at[r][k]);
     }
@@ -140,14 +146,14 @@ class GaussJordan {
       if (Inverts) rows_.at[r][S::cols - 1] = is_pivot_row[r] ? T(1) : multiplier[r];
       if (KeepsFactors && is_waiting(rows_.state[r])) page_(page_.row(r), step) = multiplier[r];
     }
-    if constexpr (via_line) {
+    if constexpr (KeepsFactors) {
 #pragma unroll
       for (int base = 0; base < S::cols; base += S::lanes) {
         const int k = base + page_.lane;
-        const T entry = lines()->at[min(k, S::cols - 1)];
-        if (k < width(page_.warp) - t) page_(pivot.row, step + k) = entry;
+        const T entry = via_line ? lines()->at[min(k, S::cols - 1)] : kept[base / S::lanes];
+        if (k > 0 && k < width(page_.warp) - t) page_(pivot.row, step + k) = entry;
       }
-      __syncwarp();
+      if (via_line) __syncwarp();
     }
   }
 

@@ -47,20 +47,26 @@ __device__ int largest_of_lanes(int value) {
   return reduce_lanes<Lanes>(value, [](int a, int b) { return max(a, b); });
 }
 
+inline constexpr std::size_t team_shared_bytes = 16 * pagewise::largest_reduced_value;
+
+/// Room for a value from each warp of a block.
+__device__ inline void* values_of_warps() {
+  __shared__ __align__(16) char bytes[team_shared_bytes];
+  return bytes;
+}
+
 /// A team in the sense of backend/pagewise/team.hpp: a group of lanes, or else all warps of the block.
 template <int Lanes, bool ManyWarps>
 struct LaneTeam {
-  char* values;  ///< Shared memory for `largest_reduced_value` bytes from each warp.
-
   __device__ static int rank() { return ManyWarps ? threadIdx.x : threadIdx.x % Lanes; }
   __device__ static int size() { return ManyWarps ? blockDim.x : Lanes; }
   __device__ static void sync() { ManyWarps ? __syncthreads() : __syncwarp(); }
 
   template <class V, class Merge>
-  __device__ V reduce(V value, Merge merge) const {
+  __device__ static V reduce(V value, Merge merge) {
     value = reduce_lanes<Lanes>(value, merge);
     if constexpr (ManyWarps) {
-      V* of_warp = reinterpret_cast<V*>(values);
+      V* of_warp = static_cast<V*>(values_of_warps());
       if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = value;
       sync();
       value = of_warp[0];

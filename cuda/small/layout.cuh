@@ -5,6 +5,7 @@
 #include "backend/pagewise/judge.hpp"
 #include "small/arithmetic.cuh"
 #include "small/lanes.cuh"
+#include "small/staging.cuh"
 
 #include <bit>
 
@@ -28,10 +29,12 @@ struct SizeClass {
   static constexpr bool is_exact = Lanes == 1;
   static_assert(size % Cols == 0 && (!many_warps || Lanes == warp_size));
   static_assert(crews * warps * warp_size * registers <= 1 << 16);
+  static_assert(warps * pagewise::largest_reduced_value <= team_shared_bytes);
 
   // With these strides, the lanes of a warp meet different banks along rows and along columns.
   static constexpr int col_stride = Lanes == 1 ? size : size | 1;
-  static constexpr int page_stride = (divide_up(size * col_stride, Lanes) | 1) * Lanes;
+  static constexpr int page_stride =
+      Lanes * sizeof(T) >= 128 ? size * col_stride : (divide_up(size * col_stride, Lanes) | 1) * Lanes;
 
   using Team = LaneTeam<Lanes, many_warps>;
   using Crew = LaneTeam<warp_size, many_warps>;
@@ -47,28 +50,35 @@ struct SizeClass {
     int states[many_warps ? Lanes * rows : 1];
   };
 
+  /// For the algorithms in backend/pagewise.
+  union Scratch {
+    pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps* warp_size)];
+    char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
+  };
+
   struct Shared {
-    T pivots[size][pages];
-    int pivot_rows[size][pages];
     union {
       struct {
+        T pivots[size][pages];
+        int pivot_rows[size][pages];
         Line lines[Lanes == 1 ? 1 : warps * pages][many_warps ? Cols : 1];
         /// Two, so that one warp can write the next while the others read the last.
         Steps panels[2];
       };
-      // The scratch memory of the algorithms in backend/pagewise.
-      pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps* warp_size)];
-      char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
+      Scratch scratch;
     };
-    alignas(16) char team_values[warps * pagewise::largest_reduced_value];
     /// A, then its factors if there is a system to solve, and then X.
     T entries[pages * page_stride];
   };
 
-  static constexpr int warps_for(Index n) { return static_cast<int>(divide_up(n, Cols)); }
+  __device__ static int crew_in_block() { return crews == 1 ? 0 : threadIdx.y; }
+  __device__ static Index first_page() { return (Index{blockIdx.x} * crews + crew_in_block()) * pages; }
+
+  static constexpr bool takes(Index n) { return n == size || (n < size && !is_exact); }
+  __host__ __device__ static constexpr int warps_for(int n) { return (n + Cols - 1) / Cols; }
   /// Panels that lie beyond n take no room.
   static constexpr std::size_t shared_bytes(Index n) {
-    return crews * sizeof(Shared) - (warps - warps_for(n)) * Cols * col_stride * sizeof(T);
+    return crews * sizeof(Shared) - (warps - warps_for(static_cast<int>(n))) * Cols * col_stride * sizeof(T);
   }
 };
 
@@ -77,8 +87,8 @@ template <class S>
 struct SharedPage {
   using T = typename S::T;
 
-  typename S::Shared& crew;
   int n;
+  typename S::Shared& crew = dynamic_shared<typename S::Shared>()[S::crew_in_block()];
   int lane = threadIdx.x % S::lanes;
   int group = threadIdx.x % warp_size / S::lanes;
   int warp = S::many_warps ? threadIdx.x / warp_size : 0;
@@ -88,7 +98,6 @@ struct SharedPage {
   __device__ int& pivot_row(int step) const { return crew.pivot_rows[step][group]; }
   /// The entries of any of the crew's pages.
   __device__ pagewise::Page<T> of_group(int g) const { return {crew.entries + g * S::page_stride, 1, S::col_stride}; }
-  __device__ typename S::Team team() const { return {crew.team_values}; }
   /// The thread's r-th row.
   __device__ int row(int r) const { return lane + r * S::lanes; }
 };

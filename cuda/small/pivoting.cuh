@@ -67,7 +67,9 @@ __device__ Pivot<T> find_pivot(const Rows<S>& rows) {
     decltype(pivot_key(T())) key;
     int row;
   };
-  const auto better = [](Candidate a, Candidate b) { return a.key > b.key || (a.key == b.key && a.row < b.row) ? a : b; };
+  const auto better = [](Candidate a, Candidate b) {
+    return a.key > b.key || (a.key == b.key && a.row < b.row) ? a : b;
+  };
   Candidate best{-1, 0};
 #pragma unroll
   for (int r = 0; r < S::rows; ++r) {

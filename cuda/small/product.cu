@@ -1,6 +1,5 @@
 // Products of small pages. A block copies a run of pages to shared memory and multiplies them there.
 #include "backend/types.hpp"
-#include "routing.hpp"
 #include "small/arithmetic.cuh"
 #include "small/small.hpp"
 #include "small/staging.cuh"
@@ -10,8 +9,9 @@ namespace small {
 namespace {
 
 constexpr int threads = 128;
-/// Little enough for many blocks on a multiprocessor, so that some load while others multiply.
-constexpr Index shared_bytes_per_block = 12 << 10;
+/// Little enough for many blocks on a multiprocessor, so that some load while others multiply. Large tiles need
+/// more to give each thread one.
+constexpr Index shared_bytes_for(int tile_entries) { return (tile_entries > 8 ? 24 : 12) << 10; }
 
 /// op(A) or op(B), and how it lies in shared memory.
 struct Operand {
@@ -109,15 +109,27 @@ void launch_tiles(Lane& lane, const Gemm& call) {
   const Index col_tiles = divide_up(call.n, Cols);
 
   // As many pages as fit, but a few are spread over the GPU, and the last round of tiles should be nearly full.
-  const Index fitting = knob("SB", shared_bytes_per_block) / ((a.page_entries + b.page_entries) * Index{sizeof(T)});
+  const Index fitting = shared_bytes_for(Rows * Cols) / ((a.page_entries + b.page_entries) * Index{sizeof(T)});
   Index pages = std::clamp<Index>(fitting, 1, divide_up(call.pages, lane.gpu().multiprocessors));
   const Index tiles = row_tiles * col_tiles;
   if (pages * tiles > threads) pages = std::max<Index>(1, pages * tiles / threads * threads / tiles);
 
-  const ProductJob<T> job{a, b, call.c, call.alpha.as<T>(), call.beta.as<T>(), narrow(call.m), narrow(call.n), narrow(call.k),
-                          narrow(pages), call.pages, Divisor(row_tiles), Divisor(col_tiles)};
-  const int entries = a.pages_held(job.pages_per_block) * a.page_entries + b.pages_held(job.pages_per_block) * b.page_entries;
-  launch_with_shared(lane, multiply<T, Rows, Cols>, narrow(divide_up(call.pages, pages)), threads, entries * sizeof(T), job);
+  const ProductJob<T> job{a,
+                          b,
+                          call.c,
+                          call.alpha.as<T>(),
+                          call.beta.as<T>(),
+                          narrow(call.m),
+                          narrow(call.n),
+                          narrow(call.k),
+                          narrow(pages),
+                          call.pages,
+                          Divisor(row_tiles),
+                          Divisor(col_tiles)};
+  const int entries =
+      a.pages_held(job.pages_per_block) * a.page_entries + b.pages_held(job.pages_per_block) * b.page_entries;
+  launch_with_shared(lane, multiply<T, Rows, Cols>, narrow(divide_up(call.pages, pages)), threads, entries * sizeof(T),
+                     job);
 }
 
 }  // namespace
@@ -128,8 +140,8 @@ void enqueue_small_product(Lane& lane, const Gemm& call) {
     if (call.n == 1) return small::launch_tiles<T, 1, 1>(lane, call);
     if (call.n == 2) return small::launch_tiles<T, 1, 2>(lane, call);
     if (call.n == 3 || call.n == 5 || call.n == 6) return small::launch_tiles<T, 1, 3>(lane, call);
-    if (call.m >= knob("T44", 99)) return small::launch_tiles<T, 4, 4>(lane, call);
-    return call.m < knob("T24", 10) ? small::launch_tiles<T, 1, 4>(lane, call) : small::launch_tiles<T, 2, 4>(lane, call);
+    if (std::min(call.m, call.n) >= 16) return small::launch_tiles<T, 4, 4>(lane, call);
+    return call.m < 8 ? small::launch_tiles<T, 1, 4>(lane, call) : small::launch_tiles<T, 2, 4>(lane, call);
   });
 }
 

@@ -28,7 +28,8 @@ __device__ __noinline__ T slow_value(Scaled<T> x) {
 
 template <class T>
 __device__ T value_of(Scaled<T> x) {
-  return x.exponent > -1023 && x.exponent < 1024 ? element::convert<T>(x.significand * power_of_two(x.exponent)) : slow_value(x);
+  return x.exponent > -1023 && x.exponent < 1024 ? element::convert<T>(x.significand * power_of_two(x.exponent))
+                                                 : slow_value(x);
 }
 
 /// The signed product of the pivots, not normalized. It is not finite if an entry of A is not: the elimination
@@ -41,7 +42,9 @@ __device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
     int exponent;
   };
   // Each factor is brought near 1, so that a page's worth of them stays in range.
-  const auto times = [](Product a, Product b) { return Product{a.significand * b.significand, a.exponent + b.exponent}; };
+  const auto times = [](Product a, Product b) {
+    return Product{a.significand * b.significand, a.exponent + b.exponent};
+  };
   Product product{Significand(1), 0};
 #pragma unroll(S::is_exact ? S::size : 1)
   for (int step = S::Team::rank(); step < page.n; step += S::Team::size()) {
@@ -53,7 +56,7 @@ __device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
     const int exponent = min((short_key(pivot) >> 20) - 1023, 1022);
     product = times(product, {(inversions % 2 == 0 ? pivot : -pivot) * power_of_two(-exponent), exponent});
   }
-  product = page.team().reduce(product, times);
+  product = S::Team::reduce(product, times);
   return {product.significand, product.exponent};
 }
 
@@ -89,7 +92,7 @@ __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
   const auto larger = [](R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; };
 #pragma unroll
   for (int c = 1; c < cols; ++c) sums[0] = larger(sums[0], sums[c]);
-  return page.team().reduce(sums[0], larger);
+  return S::Team::reduce(sums[0], larger);
 }
 
 /// Solves with the kept factors, each warp its own columns: the product of the inverse and B would leave a large
@@ -97,6 +100,7 @@ __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
 template <class S>
 __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Index page, bool exists) {
   using T = typename S::T;
+  if (lu.warp >= call.columns) return true;
   const int n = lu.n;
   const auto b = page_of<const T>(call.b, page);
   const auto x = page_of<T>(call.x, page);
@@ -123,7 +127,7 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
 #pragma unroll
         for (int r = q; r < S::rows; ++r) {
           const T next = multiply_add(lu(source[r], j), known, y[r]);
- if (r > q || lu.row(r) > j) y[r] = next;
+          if (r > q || lu.row(r) > j) y[r] = next;
         }
       }
     }
@@ -135,7 +139,7 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
 #pragma unroll
         for (int r = 0; r <= q; ++r) {
           const T next = multiply_add(-lu(source[r], j), known, y[r]);
- if (r < q || lu.row(r) < j) y[r] = next;
+          if (r < q || lu.row(r) < j) y[r] = next;
         }
       }
     }

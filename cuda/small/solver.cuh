@@ -19,8 +19,7 @@ struct SolverJob {
   Lines a, x;
 };
 
-/// One thread's view of its crew's work: `count_` pages from `first_` on. A group that has no page goes through the
-/// same steps, and writes nothing.
+/// One thread's view of its crew's work. A group that has no page goes through the same steps, and writes nothing.
 template <class S>
 class Solver {
   using T = typename S::T;
@@ -28,12 +27,11 @@ class Solver {
 
  public:
   /// Loads the pages.
-  __device__ Solver(const SolverJob& job, typename S::Shared& shared, Index first)
+  __device__ explicit Solver(const SolverJob& job)
       : job_(job),
         call_(job.call),
-        shared_{shared, S::is_exact ? S::size : static_cast<int>(job.call.n)},
-        first_(first),
-        count_(static_cast<int>(min(Index{S::pages}, job.call.pages - first))) {
+        shared_{S::is_exact ? S::size : static_cast<int>(job.call.n)},
+        count_(static_cast<int>(min(Index{S::pages}, job.call.pages - S::first_page()))) {
     for_each_entry(job.a, StartCopy());
     finish_loading();
     S::Team::sync();
@@ -44,9 +42,7 @@ class Solver {
     const Scaled<T> det = pivot_product(shared_);
     const bool is_usable = element::is_finite(det.significand);
     if (reports() && is_usable) write_determinant(call_, page(), det);
-    for_hard_pages(shared_, exists() && !is_usable, [&](auto crew, int group) {
-      redo_determinant(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_complete_pivoting);
-    });
+    finish_hard_pages<S, RedoDeterminant>(call_, exists() && !is_usable);
   }
 
   /// Or the adjugate, or only rcond.
@@ -57,8 +53,8 @@ class Solver {
     elimination.write_inverse();
     const R x_norm = one_norm(shared_);
     if (call_.goal == Goal::adjugate) return turn_into_adjugate(element::is_finite(x_norm));
-    if (!judge(a_norm, x_norm, true)) fill_with_nan(shared_.of_group(shared_.group), shared_.n);
     if (call_.x.data != nullptr) store_pages();
+    judge(a_norm, x_norm, true);
   }
 
   __device__ void solution() const {
@@ -67,13 +63,13 @@ class Solver {
     const R a_norm = one_norm(shared_);
     GaussJordan<S, true, true> elimination(shared_);
     elimination.run();
-    const bool is_finite = pagewise::all_agree(shared_.team(), substitute(shared_, call_, page(), exists()));
+    const bool is_finite = pagewise::all_agree(typename S::Team(), substitute(shared_, call_, page(), exists()));
     elimination.write_inverse();
-    if (!judge(a_norm, one_norm(shared_), is_finite)) fill_with_nan(page_of<T>(call_.x, page()), call_.columns);
+    judge(a_norm, one_norm(shared_), is_finite);
   }
 
  private:
-  __device__ Index page() const { return first_ + shared_.group; }
+  __device__ Index page() const { return S::first_page() + shared_.group; }
   __device__ bool exists() const { return shared_.group < count_; }
   __device__ bool reports() const { return exists() && S::Team::rank() == 0; }
 
@@ -83,14 +79,14 @@ class Solver {
     T* staged = shared_.crew.entries;
     if (S::is_exact && lines.is_packed && !lines.are_rows && count_ == S::pages) {
       constexpr int entries = S::size * S::size;
-      T* global = static_cast<T*>(lines.data) + first_ * entries + threadIdx.x;
+      T* global = static_cast<T*>(lines.data) + S::first_page() * entries + threadIdx.x;
 #pragma unroll
       for (int k = 0; k < entries; ++k) {
         const unsigned e = threadIdx.x + k * warp_size;
         move(global[k * warp_size], staged[e + e / entries * (S::page_stride - entries)]);
       }
     } else {
-      for_each_staged(lines, first_, count_, staged, {1, S::col_stride, S::page_stride}, move);
+      for_each_staged(lines, S::first_page(), count_, staged, {1, S::col_stride, S::page_stride}, move);
     }
   }
 
@@ -99,18 +95,14 @@ class Solver {
     for_each_entry(job_.x, [](T& global, const T& staged) { global = staged; });
   }
 
-  /// Shares out the entries of n×cols among the page's team: `body(i, j)`.
+  /// Shares out the page's entries among its team: `body(i, j)`.
   template <class Body>
-  __device__ void for_own_entries(int cols, Body body) const {
+  __device__ void for_own_entries(Body body) const {
 #pragma unroll 1
-    for (int j = S::Team::rank(); j < cols; j += S::Team::size()) {
+    for (int j = S::Team::rank(); j < shared_.n; j += S::Team::size()) {
 #pragma unroll 1
       for (int i = 0; i < shared_.n; ++i) body(i, j);
     }
-  }
-
-  __device__ void fill_with_nan(pagewise::Page<T> x, int cols) const {
-    if (exists()) for_own_entries(cols, [&](int i, int j) { x(i, j) = pagewise::nan_entry<T>(); });
   }
 
   /// Whether A is finite, given its norm, which may have overflowed.
@@ -118,61 +110,49 @@ class Solver {
     if (__all_sync(all_lanes, !exists() || element::is_finite(norm))) return true;
     const auto a = page_of<const T>(call_.a, page());
     bool finite = true;
-    if (exists()) for_own_entries(shared_.n, [&](int i, int j) { finite &= element::is_finite(a(i, j)); });
-    return pagewise::all_agree(shared_.team(), finite);
+    if (exists()) for_own_entries([&](int i, int j) { finite &= element::is_finite(a(i, j)); });
+    return pagewise::all_agree(typename S::Team(), finite);
   }
 
-  /// The test of backend/pagewise/judge.hpp, given X in the shared page. Reports and returns whether the page is ok.
-  __device__ bool judge(R a_norm, R x_norm, bool result_is_finite) const {
+  /// The test of backend/pagewise/judge.hpp, given X in the shared page.
+  __device__ void judge(R a_norm, R x_norm, bool result_is_finite) const {
     const double condition = static_cast<double>(a_norm) * x_norm;
     const bool has_inverse = element::is_finite(x_norm);
     if (call_.rcond != nullptr) {
       const double rcond = !a_is_finite(a_norm) ? element::not_a_number<double>() : has_inverse ? 1 / condition : 0;
       if (reports()) static_cast<R*>(call_.rcond)[page()] = static_cast<R>(rcond);
     }
-    if (call_.x.data == nullptr) return true;
+    if (call_.x.data == nullptr) return;
 
-    bool ok = condition < 1 / double{element::epsilon<R>};
-    for_hard_pages(shared_, exists() && has_inverse && !ok, [&](auto crew, int group) {
-      const bool is_regular =
-          has_small_residual(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_power_steps);
-      if (group == shared_.group) ok = is_regular;
-    });
-    ok &= result_is_finite;
-    if (reports() && call_.ok != nullptr) call_.ok[page()] = ok;
-    if (reports() && !ok && call_.alarm != nullptr) *call_.alarm = call_.stamp;
-    return ok;
+    const bool is_clear = result_is_finite && condition < 1 / double{element::epsilon<R>};
+    if (reports() && is_clear && call_.ok != nullptr) call_.ok[page()] = true;
+    finish_hard_pages<S, Settle>(call_, exists() && !is_clear, has_inverse && result_is_finite);
   }
 
   /// As pagewise::Adjugate does.
   __device__ void turn_into_adjugate(bool x_is_finite) const {
     const Scaled<T> det = normalized(pivot_product(shared_));
     const bool is_usable = shared_.n > 1 && x_is_finite && element::is_finite(det.significand) && !det.is_zero();
-    for_own_entries(shared_.n, [&](int i, int j) {
+    for_own_entries([&](int i, int j) {
       const auto product = element::convert<typename Scaled<T>::Significand>(shared_(i, j)) * det.significand;
       const T entry = value_of(Scaled<T>{product, det.exponent});
       shared_(i, j) = call_.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
     });
     store_pages();
-    for_hard_pages(shared_, exists() && !is_usable, [&](auto crew, int group) {
-      redo_adjugate(crew, call_, first_ + group, shared_.of_group(group), shared_.crew.for_complete_pivoting);
-    });
+    finish_hard_pages<S, RedoAdjugate>(call_, exists() && !is_usable);
   }
 
   const SolverJob& job_;
   const FusedSolve& call_;
   SharedPage<S> shared_;
-  Index first_;
   int count_;
 };
 
 /// An adjugate takes the kernel of the inverse.
 template <class S, Goal G>
 __global__ void __maxnreg__(S::registers) solver(const __grid_constant__ SolverJob job) {
-  const int crew = S::crews == 1 ? 0 : threadIdx.y;
-  const Index first = (Index{blockIdx.x} * S::crews + crew) * S::pages;
-  if (S::crews > 1 && first >= job.call.pages) return;
-  const Solver<S> pages(job, dynamic_shared<typename S::Shared>()[crew], first);
+  if (S::crews > 1 && S::first_page() >= job.call.pages) return;
+  const Solver<S> pages(job);
   if constexpr (G == Goal::determinant) pages.determinant();
   if constexpr (G == Goal::inverse) pages.inverse();
   if constexpr (G == Goal::solution) pages.solution();
@@ -181,7 +161,7 @@ __global__ void __maxnreg__(S::registers) solver(const __grid_constant__ SolverJ
 template <class T>
 std::size_t solver_shared_bytes(Index n) {
   std::size_t bytes = std::numeric_limits<std::size_t>::max();
-  with_size_class<T>(n, [&]<class S> { bytes = S::shared_bytes(n); });
+  with_size_class<T>(n, [&]<class S> { bytes = S::shared_bytes(S::size) + team_shared_bytes; });
   return bytes;
 }
 
@@ -189,9 +169,15 @@ template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call) {
   const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n)};
   with_size_class<T>(call.n, [&]<class S> {
-    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant> : call.goal == Goal::solution ? solver<S, Goal::solution> : solver<S, Goal::inverse>;
+    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant>
+                        : call.goal == Goal::solution  ? solver<S, Goal::solution>
+                                                       : solver<S, Goal::inverse>;
+    // The limit is the same for every n, because other threads launch this kernel too.
+    if constexpr (constexpr int limit = S::shared_bytes(S::size); limit + team_shared_bytes > 48 << 10) {
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit), "cudaFuncSetAttribute");
+    }
     launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),
-                       dim3(S::warps_for(call.n) * warp_size, S::crews), S::shared_bytes(call.n), job);
+                       dim3(S::warps_for(narrow(call.n)) * warp_size, S::crews), S::shared_bytes(call.n), job);
   });
 }
 

@@ -43,9 +43,11 @@ struct SharedStrides {
   int row, col, page;
 };
 
-/// Shares out the entries of `pages` pages from `first` on among the threads along x: `move(global entry, shared entry)`.
+/// Shares out the entries of `pages` pages from `first` on among the threads along x: `move(global entry, shared
+/// entry)`.
 template <class T, class Move>
-__device__ void for_each_staged(const Lines& lines, Index first, int pages, T* staged, SharedStrides shared, Move move) {
+__device__ void for_each_staged(const Lines& lines, Index first, int pages, T* staged, SharedStrides shared,
+                                Move move) {
   T* global = static_cast<T*>(lines.data) + first * lines.page_stride;
   const int entry_step = lines.are_rows ? shared.col : shared.row;
   const int line_step = lines.are_rows ? shared.row : shared.col;
@@ -75,8 +77,8 @@ __device__ void for_each_staged(const Lines& lines, Index first, int pages, T* s
     const int line = e / lines.length;
     const int page = line / lines.count;
     move(global[(e - line * lines.length.value) * lines.entry_stride +
-             (line - page * lines.count.value) * lines.line_stride + page * lines.page_stride],
- staged[e * entry_step + line * line_gap + page * page_gap]);
+                (line - page * lines.count.value) * lines.line_stride + page * lines.page_stride],
+         staged[e * entry_step + line * line_gap + page * page_gap]);
   }
 }
 
@@ -88,7 +90,9 @@ struct StartCopy {
   }
 };
 
-__device__ inline void prefetch(const void* global) { asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(global))); }
+__device__ inline void prefetch(const void* global) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(global)));
+}
 
 /// Waits for this thread's copies.
 __device__ inline void finish_loading() {
@@ -102,14 +106,10 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(bytes);
 }
 
-/// Launches a kernel with dynamic shared memory, of which it has to ask for more than 48 KiB.
+/// Launches a kernel with dynamic shared memory.
 template <class... Parameter, class... Argument>
 void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
                         const Argument&... argument) {
-  if (bytes > std::size_t{48} << 10U) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-          "cudaFuncSetAttribute");
-  }
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
 }
