@@ -246,7 +246,7 @@ CAYLEY_TEST_ALL("small products of random shapes, flags and pairings", "[batches
   std::mt19937 engine(1);  // NOLINT(*-random-generator-seed, cert-msc*): the same cases on every run
   const auto up_to = [&](Index most) { return 1 + static_cast<Index>(engine() % most); };
   for (int run = 0; run < 150; ++run) {
-    const Index longest = std::array{4, 16, 34}[run % 3];
+    const Index longest = run % 10 == 0 ? 100 : std::array{4, 16, 26}[run % 3];
     const Index m = up_to(longest);
     const Index n = run % 5 == 0 ? 1 : up_to(longest);
     const Index k = up_to(longest);

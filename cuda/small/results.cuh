@@ -56,7 +56,7 @@ __device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
     const int exponent = min((short_key(pivot) >> 20) - 1023, 1022);
     product = times(product, {(inversions % 2 == 0 ? pivot : -pivot) * power_of_two(-exponent), exponent});
   }
-  product = page.team().reduce(product, times);
+  product = S::Team::reduce(product, times);
   return {product.significand, product.exponent};
 }
 
@@ -92,7 +92,7 @@ __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
   const auto larger = [](R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; };
 #pragma unroll
   for (int c = 1; c < cols; ++c) sums[0] = larger(sums[0], sums[c]);
-  return page.team().reduce(sums[0], larger);
+  return S::Team::reduce(sums[0], larger);
 }
 
 /// Solves with the kept factors, each warp its own columns: the product of the inverse and B would leave a large
@@ -100,6 +100,7 @@ __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
 template <class S>
 __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Index page, bool exists) {
   using T = typename S::T;
+  if (lu.warp >= call.columns) return true;
   const int n = lu.n;
   const auto b = page_of<const T>(call.b, page);
   const auto x = page_of<T>(call.x, page);

@@ -106,14 +106,10 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(bytes);
 }
 
-/// Launches a kernel with dynamic shared memory, of which it has to ask for more than 48 KiB.
+/// Launches a kernel with dynamic shared memory.
 template <class... Parameter, class... Argument>
 void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
                         const Argument&... argument) {
-  if (bytes > std::size_t{48} << 10U) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(bytes)),
-          "cudaFuncSetAttribute");
-  }
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
 }
