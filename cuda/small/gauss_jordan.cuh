@@ -137,7 +137,7 @@ class GaussJordan {
 #pragma unroll
     for (int k = 1; k < Width; ++k) {
       const T entry = via_line ? lines()->at[k] : rows_.entry(pivot.row, k);
-      if (!via_line && k % S::lanes == page_.lane) kept[k / S::lanes] = entry;
+      if (KeepsFactors && !via_line && k % S::lanes == page_.lane) kept[k / S::lanes] = entry;
 #pragma unroll
       for (int r = 0; r < S::rows; ++r) rows_.at[r][k - 1] = multiply_add(multiplier[r], entry, rows_.at[r][k]);
     }
