@@ -83,6 +83,7 @@ constexpr bool uses_fused_solver(const FusedSolve& call) {
 inline bool uses_small_product(const Gemm& call) {
   if (call.route != Route::fastest || call.pages == 1) return false;
   const Index longest = std::max({call.m, call.n, call.k});
+  if (call.type == Type::complex128) return longest <= (call.n == 1 ? 20 : 15);
   return longest <= 24 || (call.n == 1 && longest <= 96 && call.m * call.k * size_of(call.type) <= 40 << 10);
 }
 

@@ -11,10 +11,10 @@ CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, 
   const Page<const T> lu = packed_page<const T>(call.lu, call, page);
   const int* pivots = call.pivots + page * call.rows;
   auto product = Scaled<T>::of(1.0);
-  share_range(team, 0, call.rows,
-              [&](Index k) {
+  share_range(team, 0, call.rows, [&](Index k) {
     const T pivot = is_in_range(lu(k, k)) ? lu(k, k) : nan_entry<T>();
-    product = product * Scaled<T>::of(pivots[k] == k + 1 ? pivot : -pivot); });
+    product = product * Scaled<T>::of(pivots[k] == k + 1 ? pivot : -pivot);
+  });
   return team.reduce(product, [](Scaled<T> a, Scaled<T> b) { return a * b; });
 }
 
