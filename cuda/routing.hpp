@@ -57,6 +57,11 @@ constexpr unsigned update_shares(Index row_tiles, Index strips) {
 /// From this size on, it pays to skip the zeros of L⁻¹, and to move its columns into place afterwards.
 inline constexpr Index smallest_triangular_inverse = 768;
 
+/// While the chain of pivots leaves the GPU room, L⁻¹ is formed beside it.
+constexpr bool inverts_lower_early(const LuFactors& factors) {
+  return factors.n >= smallest_triangular_inverse && factors.n <= (is_complex(factors.type) ? 4096 : 8192);
+}
+
 /// cuBLAS's batched LU gives each page one block, so a few large pages are faster one by one on cuSOLVER.
 constexpr bool uses_batched_lu(const LuFactors& factors) {
   return factors.pages > 1 && factors.pages * 32 >= factors.n;

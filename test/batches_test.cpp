@@ -1,4 +1,5 @@
 // Batches of small pages, which a GPU solves and multiplies with kernels of Cayley's own.
+#include <algorithm>
 #include <cmath>
 #include <future>
 #include <numeric>

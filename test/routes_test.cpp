@@ -45,7 +45,7 @@ void check_size(Index n) {
   CHECK(ratio_of<T>(a * x - b, a_norm * norm(x, Norm::one)) < ratio_limit);
   const Matrix<T> inverted = inverse(a);
   CHECK(device_inverse_ratios(a, inverted).larger < ratio_limit);
-  CHECK(norm(factors.inverse() - inverted).value() == 0);
+  CHECK(device_inverse_ratios(a, factors.inverse()).larger < ratio_limit);
 
   const auto [sign, log_abs] = slogdet(a);
   const OnRoute vendor(Route::vendor);
@@ -57,12 +57,12 @@ void check_size(Index n) {
 }  // namespace
 
 CAYLEY_TEST_ALL("sizes around each change of kernel", "[routes]") {
-  for (const Index n : {129, 144, 145, 256, 257, 512, 513, 767, 768}) check_size<TestType>(n);
+  for (const Index n : {129, 144, 145, 256, 257, 384, 385, 512, 513, 767, 768}) check_size<TestType>(n);
 }
 
 CAYLEY_TEST_ALL("large sizes around each change of kernel", "[routes][large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("these sizes need a GPU");
-  for (const Index n : {1025, 1280, 1281, 1537, 2049, 4099, 8192, 8193}) check_size<TestType>(n);
+  for (const Index n : {1057, 1536, 1537, 2113, 4096, 4099, 8192, 8193}) check_size<TestType>(n);
 }
 
 TEST_CASE("the largest size of our own kernels, and the next", "[routes][large]") {

@@ -35,8 +35,10 @@ int choose_items(const Program& program) {
   for (const Instruction& instruction : program.instructions)
     size += code_size(instruction.function, instruction.operand_type);
   for (std::size_t k = 1; k < program.outputs.size(); ++k) bytes += size_of(program.outputs[k].type);
-  return items_for(bytes, size,
-                   program.reduction || program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
+  // A reduction of three operands is slower with more items, since it keeps its state in registers too.
+  return items_for(
+      bytes, size,
+      program.reduction ? bytes <= 8 : program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
 }
 
 class Writer {

@@ -94,17 +94,21 @@ class Factorizer {
   Factorizer(Lane& lane, const Factoring& matrix, const Blocks& blocks, int* lists)
       : lane_(lane), matrix_(matrix), blocks_(blocks), lists_(lists) {}
 
-  void run() {
+  /// An identity in `y`, unless that has no data, goes through the same elimination, and becomes L⁻¹.
+  void run(const Columns& y) {
+    const Columns& a = matrix_.a;
     factor_block(lane_.stream(), block_at(0));
     for (int index = 1; index < blocks_.count; ++index) {
       const Moves block = block_at(index - 1);
       const Moves next = block_at(index);
-      update_columns(block, next.first, next.width);
+      update_columns(block, a.from(0, next.first), next.width);
       lane_.order(lane_.stream(), lane_.urgent_stream());
-      update_columns(block, blocks_.end[index], matrix_.n - blocks_.end[index]);
+      update_columns(block, a.from(0, blocks_.end[index]), matrix_.n - blocks_.end[index]);
       factor_block(lane_.urgent_stream(), next);
+      update_inverse(block, y);
       lane_.order(lane_.urgent_stream(), lane_.stream());
     }
+    update_inverse(block_at(blocks_.count - 1), y);
     settle_rows(lane_.stream(), matrix_, blocks_);
   }
 
@@ -129,15 +133,28 @@ class Factorizer {
     }
   }
 
-  void update_columns(const Moves& block, int first, int count) {
-    if (count == 0) return;
+  void eliminate(const Moves& block, const Columns& columns, int count) {
     const Columns& a = matrix_.a;
     const int below = block.first + block.width;
-    move_rows(lane_.stream(), block, a.from(0, first), count);
     solve_triangle(lane_, Triangle::unit_lower, a.from(block.first, block.first), block.width,
-                   a.from(block.first, first), count);
+                   columns.from(block.first, 0), count);
+    if (below == matrix_.n) return;
     subtract_product(lane_, matrix_.n - below, count, block.width, a.from(below, block.first),
-                     a.from(block.first, first), a.from(below, first));
+                     columns.from(block.first, 0), columns.from(below, 0));
+  }
+
+  void update_columns(const Moves& block, const Columns& columns, int count) {
+    if (count == 0) return;
+    move_rows(lane_.stream(), block, columns, count);
+    eliminate(block, columns, count);
+  }
+
+  /// The block's own columns of the identity are in the order of its pivots already, and later ones are still zero
+  /// here.
+  void update_inverse(const Moves& block, const Columns& y) {
+    if (y.data == nullptr) return;
+    if (block.first > 0) move_rows(lane_.stream(), block, y, block.first);
+    eliminate(block, y, block.first + block.width);
   }
 
   Lane& lane_;
@@ -153,10 +170,12 @@ void factor(Lane& lane, const Getrf& call) {
   Blocks blocks = cut_into_blocks(narrow(factors.n));
   auto* lists = static_cast<int*>(lane.allocate((Factorizer::list_count + blocks.count) * factors.n * sizeof(int)));
   blocks.place_of = lists + Factorizer::list_count * factors.n;
+  const bool inverts = call.x != nullptr && inverts_lower_early(factors);
+  if (inverts) enqueue(lane, identity_program(factors, call.x));
   for (Index page = 0; page < factors.pages; ++page) {
     const Factoring matrix{page_of(factors, factors.lu, factors.n, page), narrow(factors.n),
                            factors.pivots + page * factors.n, order_of(factors, page), call.info + page};
-    Factorizer(lane, matrix, blocks, lists).run();
+    Factorizer(lane, matrix, blocks, lists).run(inverts ? page_of(factors, call.x, factors.n, page) : Columns{});
   }
 }
 
@@ -177,13 +196,14 @@ void invert(Lane& lane, const Getri& call) {
   const LuFactors& factors = call.factors;
   const int n = narrow(factors.n);
   const bool skips_zeros = n >= smallest_triangular_inverse;
-  if (skips_zeros) enqueue(lane, identity_program(call));
+  const bool has_lower = call.was_offered && inverts_lower_early(factors);
+  if (skips_zeros && !has_lower) enqueue(lane, identity_program(call.factors, call.x));
   for (Index page = 0; page < factors.pages; ++page) {
     const Columns lu = page_of(factors, factors.lu, n, page);
     const Columns x = page_of(factors, call.x, n, page);
     if (skips_zeros) {
       const Columns work = page_of(factors, call.work, n, page);
-      invert_lower(lane, lu, x, 0, n);
+      if (!has_lower) invert_lower(lane, lu, x, 0, n);
       copy_below_diagonal(lane.stream(), n, x, work);
       scatter_unit_lower(lane.stream(), order_of(factors, page), n, work, x);
     } else {

@@ -8,7 +8,7 @@
 namespace cayley::detail::cuda {
 namespace {
 
-constexpr std::size_t largest_recent_block = std::size_t{4} << 20;
+constexpr std::size_t largest_recent_block = std::size_t{8} << 20;
 
 }  // namespace
 

@@ -51,15 +51,15 @@ Program as_program(const Geam& call) {
   return program;
 }
 
-Program identity_program(const Getri& call) {
-  const Index n = call.factors.n;
-  Program program = program_over({n, n, call.factors.pages});
+Program identity_program(const LuFactors& factors, void* x) {
+  const Index n = factors.n;
+  Program program = program_over({n, n, factors.pages});
   Input& diagonal = program.inputs.emplace_back();
-  diagonal.type = call.factors.type;
+  diagonal.type = factors.type;
   diagonal.source = Source::diagonal;
   diagonal.value.re = 1;
   diagonal.position = {0, {1, -1, 0}};
-  program.outputs.push_back({call.x, {0, {1, n, n * n}}, call.factors.type, input_value(0)});
+  program.outputs.push_back({x, {0, {1, n, n * n}}, factors.type, input_value(0)});
   arrange(program);
   return program;
 }

@@ -86,6 +86,7 @@ struct LuFactors {
 struct Getrf {
   LuFactors factors;
   int* info;
+  void* x = nullptr;  ///< That of a Getri that is to follow, on which the back end may make a start.
 };
 
 /// Overwrites the packed n×columns pages of B with A⁻¹·B. A singular page gives unspecified values.
@@ -101,10 +102,11 @@ struct Getri {
   LuFactors factors;
   void* work;
   void* x;
+  bool was_offered = false;  ///< Whether Getrf was given X.
 };
 
 /// The program that writes packed n×n identities.
-[[nodiscard]] Program identity_program(const Getri& call);
+[[nodiscard]] Program identity_program(const LuFactors& factors, void* x);
 
 using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
                           pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve>;

@@ -19,7 +19,7 @@ namespace cpu {
 void run(const Geam& call) { run(as_program(call)); }
 
 void run(const Getri& call) {
-  run(identity_program(call));
+  run(identity_program(call.factors, call.x));
   run(Getrs{call.factors, call.factors.n, call.x});
 }
 

@@ -26,11 +26,13 @@ Factorization::Factorization(Window a, Lifetime lifetime)
       pivots_(allocate(backend(), int_storage, {size(), 1, 2 * pages()})),
       info_(per_page(int_storage)) {
   if (count(lu_.shape) == 0) return;
+  if (lifetime_ == Lifetime::one_inverse) inverse_ = allocate(backend(), lu_.type, lu_.shape);
   Submission call;
   call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_)), route_},
-                    static_cast<int*>(call.write(info_))});
+                    static_cast<int*>(call.write(info_)),
+                    inverse_.storage ? call.write(inverse_) : nullptr});
   // A true zero pivot settles every answer except the factors themselves, which only a kept factorization shows.
-  if (pages() == 1 || (lifetime_ == Lifetime::one_call && !is_complex(lu_.type))) return;
+  if (pages() == 1 || (lifetime_ != Lifetime::kept && !is_complex(lu_.type))) return;
   Submission repair;
   (void)repair.write(lu_);
   (void)repair.write(pivots_);
@@ -55,11 +57,12 @@ Window Factorization::work() const {
 }
 
 Window Factorization::invert() const {
-  Window x = allocate(backend(), lu_.type, lu_.shape);
+  const bool was_offered = inverse_.storage != nullptr;
+  Window x = was_offered ? inverse_ : allocate(backend(), lu_.type, lu_.shape);
   if (count(x.shape) == 0) return x;
   const Window room = work();
   Submission call;
-  call.submit(Getri{factors(call), call.write(room), call.write(x)});
+  call.submit(Getri{factors(call), call.write(room), call.write(x), was_offered});
   return x;
 }
 

@@ -15,7 +15,8 @@ struct Verdict {
 
 class Factorization {
  public:
-  enum class Lifetime { one_call, kept };
+  /// Factors for `one_inverse` serve one call, which inverts once.
+  enum class Lifetime { one_call, one_inverse, kept };
 
   /// `a` is square, and must stay as it is for as long as this is used.
   Factorization(Window a, Lifetime lifetime);
@@ -53,8 +54,12 @@ class Factorization {
   Window lu_;
   Window pivots_;
   Window info_;
+  Window inverse_;
   mutable std::atomic<std::uint64_t> accepted_at_ = 0;
 };
+
+/// `factor`, for a call that is sure to invert.
+[[nodiscard]] FactorizationPtr factor_to_invert(const char* operation, const NodePtr& a);
 
 /// abs of each entry.
 [[nodiscard]] NodePtr magnitudes(const Window& window);

@@ -12,7 +12,7 @@ namespace {
 
 Window signed_adjugate(const char* operation, const NodePtr& a, bool checkerboard) {
   if (auto x = fused::adjugate(a, checkerboard)) return *std::move(x);
-  return factor(operation, a)->adjugate(checkerboard);
+  return factor_to_invert(operation, a)->adjugate(checkerboard);
 }
 
 }  // namespace
@@ -20,6 +20,11 @@ Window signed_adjugate(const char* operation, const NodePtr& a, bool checkerboar
 FactorizationPtr factor(const char* operation, const NodePtr& a) {
   require_square(operation, "A", a->shape);
   return std::make_shared<Factorization>(materialize(a), Factorization::Lifetime::one_call);
+}
+
+FactorizationPtr factor_to_invert(const char* operation, const NodePtr& a) {
+  require_square(operation, "A", a->shape);
+  return std::make_shared<Factorization>(materialize(a), Factorization::Lifetime::one_inverse);
 }
 
 FactorizationPtr factor_and_keep(const NodePtr& a) {
@@ -43,7 +48,7 @@ Determinant slogdet(const NodePtr& a) {
 
 Window rcond(const NodePtr& a) {
   if (auto value = fused::rcond(a)) return *std::move(value);
-  return rcond(*factor("rcond", a));
+  return rcond(*factor_to_invert("rcond", a));
 }
 
 Window adjugate(const NodePtr& a) { return signed_adjugate("adjugate", a, false); }

@@ -92,7 +92,7 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
 
 Window inverse(const NodePtr& a) {
   const auto checked = fused::inverse(a);
-  if (!checked) return inverse("inverse", *factor("inverse", a));
+  if (!checked) return inverse("inverse", *factor_to_invert("inverse", a));
   if (checked->alarmed) require_regular("inverse", a);
   return checked->x;
 }
@@ -137,7 +137,7 @@ Window right_divide(const NodePtr& a, const NodePtr& b) {
 
 UntypedAttempt try_inverse(const NodePtr& a) {
   if (auto attempt = fused::try_inverse(a)) return *std::move(attempt);
-  const FactorizationPtr factors = factor("try_inverse", a);
+  const FactorizationPtr factors = factor_to_invert("try_inverse", a);
   const Window x = factors->invert();
   const Verdict verdict = factors->judge(x);
   return {x, verdict.rcond, seal(x, verdict.regular)};
@@ -146,7 +146,7 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
-  const FactorizationPtr factors = factor("try_solve", a);
+  const FactorizationPtr factors = factor_to_invert("try_solve", a);
   const Window x = unchecked_solution(*factors, b, shape);
   const Verdict verdict = factors->judge(factors->invert());
   return {x, verdict.rcond, seal(x, verdict.regular)};
