@@ -66,7 +66,7 @@ CAYLEY_TEST_ALL("a large Gram matrix", "[products][large]") {
   const Index k = current_device().is_gpu() ? 1030 : 5;
   for (const Index n : {1535, 2051}) {
     const auto a = Matrix<T>::normal({n, k}, 1);
-    const Matrix<T> copy = a;
+    const auto copy = Matrix<T>::normal({n, k}, 1);
     const Matrix<T> hermitian = 2 * a * adjoint(a);
     const Matrix<T> tall = transpose(a);
     const Matrix<T> symmetric = transpose(tall) * tall;
