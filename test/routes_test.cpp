@@ -170,4 +170,22 @@ TEST_CASE("a factorization keeps its route, and a few large pages are factored o
   }
 }
 
+CAYLEY_TEST_COMPLEX("a large page with a zero pivot has the same determinant and adjugate in a batch as alone",
+                    "[routes]") {
+  using M = Matrix<TestType>;
+  // Its first pivot depends on how a complex magnitude is measured.
+  const TestType z(32, 32);
+  M page = M::identity(130);
+  page.block(0, 0, 2, 2) = M{{z, z}, {49, 49}};
+  M expected = M::zeros({130, 130});
+  expected.block(0, 0, 2, 2) = M{{49, -z}, {-49, z}};
+  const M batch = broadcast(page, {130, 130, 2});
+  for (const Route route : both_routes) {
+    const OnRoute scope(route);
+    CHECK(det(batch).to_host().back() == det(page).value());
+    // Most entries are the block's determinant, whose two terms have the size 49·|z|.
+    CHECK(within(adjugate(batch).page(1), expected, Reference::constant({130, 130}, 49 * std::abs(z)), 4));
+  }
+}
+
 }  // namespace cayley::test

@@ -2,6 +2,8 @@
 #include "backend/backend.hpp"
 
 #include "jit/kernel_cache.hpp"
+#include "lu/blocked.hpp"
+#include "routing.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
@@ -62,6 +64,11 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] KernelStats kernel_stats() const override { return kernels_.stats(); }
+
+  [[nodiscard]] bool mishandles_zero_pivots(const LuFactors& factors) const override {
+    const DeviceScope scope(gpu_.index);
+    return uses_batched_lu(factors) && !lu::serves(gpu_, factors);
+  }
 
   [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }
   [[nodiscard]] std::uint64_t* alarm() const override { return static_cast<std::uint64_t*>(alarm_.get()); }

@@ -63,6 +63,10 @@ class Backend {
   [[nodiscard]] virtual std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) = 0;
   [[nodiscard]] virtual KernelStats kernel_stats() const = 0;
 
+  /// Whether Getrf needs pagewise::Refactor after it for these sizes and this route. No other factors may go through
+  /// that.
+  [[nodiscard]] virtual bool mishandles_zero_pivots(const LuFactors& /*factors*/) const { return false; }
+
   /// Whether `run` takes a call with this goal, type and sizes.
   [[nodiscard]] virtual bool fuses(const FusedSolve& /*call*/) const { return false; }
   /// A word of host memory that fused calls can write, so that learning their verdict needs no transfer.

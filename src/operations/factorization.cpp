@@ -28,11 +28,10 @@ Factorization::Factorization(Window a, Lifetime lifetime)
   if (count(lu_.shape) == 0) return;
   if (lifetime_ == Lifetime::one_inverse) inverse_ = allocate(backend(), lu_.type, lu_.shape);
   Submission call;
-  call.submit(Getrf{{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_)), route_},
-                    static_cast<int*>(call.write(info_)),
-                    inverse_.storage ? call.write(inverse_) : nullptr});
+  const LuFactors factors{lu_.type, size(), pages(), call.write(lu_), static_cast<int*>(call.write(pivots_)), route_};
+  call.submit(Getrf{factors, static_cast<int*>(call.write(info_)), inverse_.storage ? call.write(inverse_) : nullptr});
   // A true zero pivot settles every answer except the factors themselves, which only a kept factorization shows.
-  if (pages() == 1 || (lifetime_ != Lifetime::kept && !is_complex(lu_.type))) return;
+  if ((lifetime_ != Lifetime::kept && !is_complex(lu_.type)) || !backend().mishandles_zero_pivots(factors)) return;
   Submission repair;
   (void)repair.write(lu_);
   (void)repair.write(pivots_);
