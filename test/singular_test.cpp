@@ -154,4 +154,27 @@ TEST_CASE("SingularMatrix carries the page and its rcond, and the destination is
   CHECK(rcond(a.page(29)).value() == 0);
 }
 
+TEST_CASE("try_solve accepts exactly what solve does, at the edge of singularity", "[singular][property]") {
+  using M = Matrix<float>;
+  int accepted = 0;
+  int refused = 0;
+  for (const auto& [n, first_seed] : {std::pair(3, 250), {3, 1150}, {40, 925}, {131, 1}}) {
+    for (int seed = first_seed; seed < first_seed + 30; ++seed) {
+      CAPTURE(n, seed);
+      M a = M::normal({n, n - 1}, seed) * M::normal({n - 1, n}, seed + 9999);
+      a += static_cast<float>(std::pow(10.0, -4 - seed % 30 / 10.0)) * M::normal({n, n}, seed + 77777);
+      const M b = M::normal({n, 1}, 5);
+      if (try_solve(a, b).ok) {
+        ++accepted;
+        CHECK_NOTHROW(solve(a, b));
+      } else {
+        ++refused;
+        CHECK_THROWS_AS(solve(a, b), SingularMatrix);
+      }
+    }
+  }
+  CHECK(accepted > 10);
+  CHECK(refused > 10);
+}
+
 }  // namespace cayley::test

@@ -8,63 +8,88 @@
 #include "formula/evaluate.hpp"
 #include "operations/transfer.hpp"
 
+#include <cmath>
+
 namespace cayley::detail {
 namespace {
 
 constexpr const char* operation = "solve";
 constexpr Index probes = 8;
 constexpr int most_steps = 3;
-constexpr double first_limit = 1.0 / 16;
 
 Window columns(const Window& window, Index first, Index size) {
   return block(operation, window, 0, first, window.shape.rows, size);
 }
 
-/// G −= X·A·G, given the latter. The norm of the result goes to `size`.
-void finish_step(const Window& g, const Window& solved, const Window& size) {
-  write(operation, g, elementwise(operation, Function::subtract, g.type, {leaf(g), leaf(solved)}));
-  reduce_into(size, Reduction::norm, leaf(g));
+/// The norm of the solutions, which is step 0, must be far from overflow.
+double limit_for(int step, Type type) {
+  if (step == 0) return 0x1p-30 * (type == Type::float32 ? element::huge<float> : element::huge<double>);
+  return std::ldexp(0.5, -3 * step);
 }
 
 }  // namespace
 
-std::optional<Window> solve_if_clearly_regular(const Factorization& factors, const NodePtr& b, const Shape& shape) {
-  const Type type = b->type;
-  const Index n = factors.size();
+bool ProbedSolve::applies(const Factorization& factors, const Shape& solution) {
+  return factors.pages() == 1 && count(solution) != 0;
+}
 
+ProbedSolve::ProbedSolve(const Factorization& factors, const NodePtr& b, const Shape& shape)
+    : factors_(factors), sizes_(allocate(factors.backend(), real_type(b->type), {1, 1 + most_steps})) {
   // Side by side: G, one more random column, A·G and B. The solution for that column shows whether X would overflow.
   const Index sides = 1 + probes + shape.cols * shape.pages;
-  const Window all = allocate(factors.backend(), type, {n, probes + sides});
-  const Window g = columns(all, 0, probes);
+  const Window all = allocate(factors.backend(), b->type, {factors.size(), probes + sides});
   const Window solved = columns(all, probes, sides);
-  const Window images = columns(solved, 1, probes);
   const Window x = try_reshape(columns(solved, 1 + probes, shape.cols * shape.pages), shape).value();
-  const auto multiply = [&] { write(operation, images, product(operation, leaf(factors.matrix()), leaf(g))); };
+  probes_ = columns(all, 0, probes);
+  images_ = columns(solved, 1, probes);
+
   Submission draw;
-  draw.submit(Random{type, {n, probes + 1}, true, draw.write(all), 0, nullptr});
+  draw.submit(Random{b->type, {factors.size(), probes + 1}, true, draw.write(all), 0, nullptr});
   multiply();
   write(operation, x, b);
   factors.solve_in_place(solved);
+  finish_step(1);
+  reduce_into(columns(sizes_, 0, 1), Reduction::norm, leaf(solved));
+  solution_ = evaluate(leaf(x));
+}
 
-  const Window sizes = allocate(factors.backend(), real_type(type), {1, 2});
-  finish_step(g, images, columns(sizes, 0, 1));
-  reduce_into(columns(sizes, 1, 1), Reduction::norm, leaf(solved));
-  Window result = evaluate(leaf(x));
-
-  const double far_from_overflow =
-      0x1p-30 * (sizes.type == Type::float32 ? element::huge<float> : element::huge<double>);
-  double limit = first_limit;
-  for (int step = 1;; ++step, limit /= 8) {
-    const std::vector<double> values = download_real(operation, sizes);
-    if (!(values[1] < far_from_overflow)) return std::nullopt;
-    if (values[0] < limit) break;
-    if (step == most_steps) return std::nullopt;
-    multiply();
-    factors.solve_in_place(images);
-    finish_step(g, images, columns(sizes, 0, 1));
+bool ProbedSolve::passes() {
+  for (int step = 1; step <= most_steps; ++step) {
+    if (step > 1) take_step(step);
+    const std::vector<double> sizes = download_real(operation, columns(sizes_, 0, 1 + step));
+    if (!(sizes.front() < limit_for(0, sizes_.type))) return false;
+    if (sizes.back() < limit_for(step, sizes_.type)) return true;
   }
-  factors.mark_accepted();
-  return result;
+  return false;
+}
+
+NodePtr ProbedSolve::passes_on_device() {
+  for (int step = 2; step <= most_steps; ++step) take_step(step);
+  const Type type = sizes_.type;
+  const auto is_small = [&](int step) {
+    return elementwise(operation, Function::less, type,
+                       {leaf(columns(sizes_, step, 1)), real_number(type, limit_for(step, type))});
+  };
+  NodePtr any = is_small(1);
+  for (int step = 2; step <= most_steps; ++step)
+    any = elementwise(operation, Function::add, type, {any, is_small(step)});
+  return elementwise(operation, Function::multiply, type, {is_small(0), any});
+}
+
+void ProbedSolve::multiply() const {
+  write(operation, images_, product(operation, leaf(factors_.matrix()), leaf(probes_)));
+}
+
+/// G −= X·A·G, given the latter.
+void ProbedSolve::finish_step(int step) const {
+  write(operation, probes_, elementwise(operation, Function::subtract, probes_.type, {leaf(probes_), leaf(images_)}));
+  reduce_into(columns(sizes_, step, 1), Reduction::norm, leaf(probes_));
+}
+
+void ProbedSolve::take_step(int step) const {
+  multiply();
+  factors_.solve_in_place(images_);
+  finish_step(step);
 }
 
 }  // namespace cayley::detail

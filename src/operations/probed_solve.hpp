@@ -1,14 +1,36 @@
-// Solving with one matrix without forming its inverse.
+// Solving with one matrix, and testing it, without forming its inverse.
 #pragma once
 
 #include "operations/factorization.hpp"
 
-#include <optional>
-
 namespace cayley::detail {
 
-/// The solution, which has that shape, if it is finite and the matrix clearly passes the singularity test. Waits.
-[[nodiscard]] std::optional<Window> solve_if_clearly_regular(const Factorization& factors, const NodePtr& b,
-                                                             const Shape& shape);
+class ProbedSolve {
+ public:
+  [[nodiscard]] static bool applies(const Factorization& factors, const Shape& solution);
+
+  /// Solves for B, whose solution has that shape, and takes the test's first step.
+  ProbedSolve(const Factorization& factors, const NodePtr& b, const Shape& shape);
+
+  [[nodiscard]] const Window& solution() const { return solution_; }
+
+  /// Whether the matrix is clearly regular and the solution finite. Waits after each step, and takes no more than
+  /// needed.
+  [[nodiscard]] bool passes();
+  /// The same answer as a formula, which is not 0 for yes. Takes every step, and does not wait.
+  [[nodiscard]] NodePtr passes_on_device();
+
+ private:
+  void multiply() const;
+  void finish_step(int step) const;
+  void take_step(int step) const;
+
+  const Factorization& factors_;
+  Window probes_;
+  Window images_;
+  /// The norm of all solutions, and that of the probes after each step.
+  Window sizes_;
+  Window solution_;
+};
 
 }  // namespace cayley::detail

@@ -57,6 +57,15 @@ Window seal(const Window& x, const Window& regular) {
   return ok;
 }
 
+/// A flag that is true where the given one is, or the formula is not 0. Only `seal` makes flags: from what is finite.
+Window either(const Window& flag, const NodePtr& formula) {
+  const Type type = formula->type;
+  const NodePtr sum = elementwise("try_solve", Function::add, type, {leaf(flag), formula});
+  const NodePtr marked =
+      elementwise("try_solve", Function::select, type, {sum, sum, real_number(type, element::not_a_number<double>())});
+  return seal(evaluate(marked), evaluate(number(true), flag.storage->backend()));
+}
+
 Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
   require_square(operation, "A", a->shape);
   if (a->shape.rows != b->shape.rows) {
@@ -108,8 +117,12 @@ Window inverse(const char* operation, const Factorization& factors) {
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
   require_not_recording(operation);
   const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
-  if (!factors.is_accepted() && factors.pages() == 1 && count(shape) != 0) {
-    if (auto x = solve_if_clearly_regular(factors, b, shape)) return *std::move(x);
+  if (!factors.is_accepted() && ProbedSolve::applies(factors, shape)) {
+    ProbedSolve probed(factors, b, shape);
+    if (probed.passes()) {
+      factors.mark_accepted();
+      return probed.solution();
+    }
   }
   Window x = unchecked_solution(factors, b, shape);
   if (!factors.is_accepted()) (void)inverse(operation, factors);
@@ -147,9 +160,16 @@ UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
   const FactorizationPtr factors = factor_to_invert("try_solve", a);
-  const Window x = unchecked_solution(*factors, b, shape);
+  if (!ProbedSolve::applies(*factors, shape)) {
+    const Window x = unchecked_solution(*factors, b, shape);
+    const Verdict verdict = factors->judge(factors->invert());
+    return {x, verdict.rcond, seal(x, verdict.regular)};
+  }
+  // At the edge of singularity the two tests can differ, and `solve` accepts what either does.
+  ProbedSolve probed(*factors, b, shape);
+  const NodePtr passes = probed.passes_on_device();
   const Verdict verdict = factors->judge(factors->invert());
-  return {x, verdict.rcond, seal(x, verdict.regular)};
+  return {probed.solution(), verdict.rcond, seal(probed.solution(), either(verdict.regular, passes))};
 }
 
 }  // namespace cayley::detail
