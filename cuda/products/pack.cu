@@ -100,7 +100,7 @@ __device__ Findings judge_lines(const Operand& operand) {
     const int top = exponent_of(line.largest);
     if (line.largest != 0) {
       is_in_range &= abs(top - exponent_of_one) <= exponent_range;
-      is_narrow &= top - exponent_of(-line.negated_smallest) <= 31;
+      is_narrow &= top - exponent_of(-line.negated_smallest) <= 28;
       is_even &= 2 * (Index{top} * operand.depth - line.exponent_sum) <= 9 * Index{operand.depth};
     }
     dense_lines += __syncthreads_count(line.nonzeros >= 64);
