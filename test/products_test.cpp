@@ -61,6 +61,23 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
   }
 }
 
+CAYLEY_TEST_ALL("the Gram matrix of any operand is exactly symmetric or Hermitian", "[products]") {
+  using T = TestType;
+  const Matrix<T> a = gaussian<T>({37, 41}, 1);
+  const Expr<T> low_rank = a.block(0, 0, 37, 3) * a.block(1, 0, 3, 41);
+  int turn = 0;
+  for (const Expr<T>& e : {low_rank, transpose(a), adjoint(a), conj(a), Expr<T>(a.diagonal()), transpose(a.row(1)),
+                           adjoint(a.row(1)), 2 * sin(a)}) {
+    CAPTURE(turn++);
+    const Matrix<T> symmetric = e * transpose(e);
+    const Matrix<T> hermitian = e * adjoint(e);
+    CHECK(same(symmetric, transpose(symmetric)));
+    CHECK(same(hermitian, adjoint(hermitian)));
+    CHECK(is_product(symmetric, host(e), host(transpose(e))));
+    CHECK(is_product(hermitian, host(e), host(adjoint(e))));
+  }
+}
+
 CAYLEY_TEST_ALL("a large Gram matrix", "[products][large]") {
   using T = TestType;
   const Index k = current_device().is_gpu() ? 1030 : 5;

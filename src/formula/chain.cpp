@@ -20,6 +20,13 @@ double multiplications(const Shape& a, const Shape& b) {
          static_cast<double>(a.pages >= b.pages ? b.cols : a.rows);
 }
 
+/// Another order would lose the exact symmetry.
+bool is_gram(const NodePtr& a, const NodePtr& b) {
+  const Term left = peel_operand({&a}, 1);
+  const Term right = peel_operand({&b}, 1);
+  return *left.core == *right.core && left.transposed != right.transposed;
+}
+
 class Chain {
  public:
   Chain(const char* operation, const NodePtr& a, const NodePtr& b)
@@ -91,7 +98,7 @@ NodePtr product(const char* operation, const NodePtr& a, const NodePtr& b) {
   }
   NodePtr written = as_written(operation, a, b);
   if (written->products == 1 || written->products > most_products || count(written->shape) == 0) return written;
-  NodePtr cheaper = Chain(operation, a, b).reordered();
+  NodePtr cheaper = is_gram(a, b) ? nullptr : Chain(operation, a, b).reordered();
   return cheaper ? cheaper : written;
 }
 

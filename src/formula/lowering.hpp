@@ -26,6 +26,11 @@ class Lowering {
  private:
   enum class Outcome { done, overlaps, does_not_apply };
 
+  struct Operands {
+    BlasOperand a, b;
+    Symmetry symmetry;
+  };
+
   [[nodiscard]] Outcome try_in_place(const Window& destination, const NodePtr& node);
   [[nodiscard]] Outcome try_product(const Window& destination, const NodePtr& node);
   [[nodiscard]] Outcome multiply(const Window& destination, const Term& product, const Term* addend);
@@ -34,6 +39,8 @@ class Lowering {
                                    std::optional<Reduction> reduction);
 
   [[nodiscard]] BlasOperand blas_operand(const Term& term);
+  [[nodiscard]] BlasOperand packed_operand(const Term& term);
+  [[nodiscard]] Operands product_operands(const Term& left, const Term& right);
   [[nodiscard]] const Window* stored(const Node& node) const;
   void materialize_barriers(const NodePtr& node, std::vector<const Node*>& seen);
 

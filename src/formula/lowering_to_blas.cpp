@@ -19,14 +19,6 @@ Term summand(Term sum, int side) {
   return sum;
 }
 
-/// Whether the product is that of one matrix with its own transpose or adjoint.
-Symmetry symmetry_of(const BlasOperand& a, const BlasOperand& b, const Factor& alpha) {
-  if (a.window.shape.rows == 1 || !is_same_place(a.window, transposed(b.window))) return Symmetry::none;
-  if (a.op != Op::adjoint && b.op != Op::adjoint) return Symmetry::symmetric;
-  const bool is_hermitian = a.op == Op::adjoint ? b.op != Op::adjoint : a.op == Op::none;
-  return is_hermitian && alpha.imag() == 0 ? Symmetry::hermitian : Symmetry::none;
-}
-
 /// The distance between the entries of a column.
 Index column_stride(const Window& column) { return column.shape.rows == 1 ? 1 : column.strides.row; }
 
@@ -34,10 +26,34 @@ Index column_stride(const Window& column) { return column.shape.rows == 1 ? 1 : 
 
 BlasOperand Lowering::blas_operand(const Term& term) {
   if (auto operand = as_blas(materialize(*term.core), term.transposed, term.conjugated)) return *std::move(operand);
+  return packed_operand(term);
+}
+
+BlasOperand Lowering::packed_operand(const Term& term) {
   const NodePtr node = without_factor(term);
   Window packed = allocate(backend_, node->type, node->shape);
   assign(packed, node);
   return {std::move(packed), node->shape.rows, Op::none};
+}
+
+Lowering::Operands Lowering::product_operands(const Term& left, const Term& right) {
+  const auto seen = [&](const Term& term, bool is_turned) {
+    const Window& window = materialize(*term.core);
+    return term.transposed != is_turned ? transposed(window) : window;
+  };
+  const Window rows = seen(left, false);
+  const bool is_hermitian = left.conjugated != right.conjugated;
+  const bool is_gram =
+      rows.shape.rows > 1 && is_same_place(rows, seen(right, true)) && (!is_hermitian || right.factor.imag() == 0);
+  BlasOperand a = blas_operand(left);
+  if (!is_gram) return {std::move(a), blas_operand(right), Symmetry::none};
+
+  // BLAS has no flag that only conjugates, which the second operand would need after the wrong one on the first.
+  if (a.op != Op::none && (a.op == Op::adjoint) != is_hermitian) a = packed_operand(left);
+  const Op opposite = a.op != Op::none ? Op::none : is_hermitian ? Op::adjoint : Op::transpose;
+  return {a,
+          {transposed(a.window), a.leading_dimension, opposite},
+          is_hermitian ? Symmetry::hermitian : Symmetry::symmetric};
 }
 
 Lowering::Outcome Lowering::try_product(const Window& destination, const NodePtr& node) {
@@ -76,8 +92,7 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
   right.core = &product.node().slots[product.transposed ? 0 : 1];
   right.factor = left.factor;
   right = peel_operand(right, product.factor);
-  const BlasOperand a = blas_operand(left);
-  const BlasOperand b = blas_operand(right);
+  const auto [a, b, symmetry] = product_operands(left, right);
 
   const bool is_gemv = n == 1 && pages == 1 && b.op != Op::adjoint;
   const std::optional<BlasOperand> c = as_blas(destination);
@@ -87,7 +102,6 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
 
   // What is added need not be symmetric, so it takes a pass of its own. That pays only if the sums are long.
   constexpr Index shortest_separate_sum = 256;
-  const Symmetry symmetry = symmetry_of(a, b, right.factor);
   if (symmetry != Symmetry::none && addend != nullptr && k >= shortest_separate_sum) return Outcome::does_not_apply;
 
   Factor beta = 0;
