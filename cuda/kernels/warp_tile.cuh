@@ -3,11 +3,9 @@
 
 #include "backend/element/complex.hpp"
 #include "kernels/hopper.cuh"
+#include "kernels/warp.cuh"
 
 namespace cayley::detail::cuda {
-
-inline constexpr int warp_size = 32;
-inline constexpr unsigned all_lanes = ~0U;
 
 __device__ __forceinline__ int lane() { return threadIdx.x % warp_size; }
 

@@ -86,7 +86,7 @@ class Election {
     // In a block whose rows are all used, any lane may lead.
     Winner<T, Width> winner = read(Meeting == PanelMeeting::of_blocks ? min(leader.which, count - 1) : leader.which);
     if (leader.is_tied) winner = read(break_tie(upper != 0 ? key_of(offers[lane()].row.at[Col]) : Key{0, 0}));
-    winner.offers = offers;
+    winner.offers = offers;  // Said again after the branch, so that the compiler knows it to be shared memory.
     return winner;
   }
 

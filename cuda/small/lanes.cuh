@@ -4,13 +4,11 @@
 
 #include "backend/pagewise/team.hpp"
 #include "kernels/launch.cuh"
+#include "kernels/warp.cuh"
 
 #include <cstring>
 
 namespace cayley::detail::cuda::small {
-
-inline constexpr int warp_size = 32;
-inline constexpr unsigned all_lanes = ~0U;
 
 /// The value that lane `source` of the group has.
 template <int Lanes, class V>
