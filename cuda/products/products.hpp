@@ -5,15 +5,6 @@
 
 namespace cayley::detail::cuda {
 
-/// Entry (i, j) of op(matrix) is `row·i + col·j` entries after its data.
-struct Steps {
-  Index row, col;
-};
-
-constexpr Steps steps_of(const BlasMatrix& matrix) {
-  return matrix.op == Op::none ? Steps{1, matrix.leading_dimension} : Steps{matrix.leading_dimension, 1};
-}
-
 /// One of m and n is long, and the other two extents are at most `longest_thin_side`.
 void multiply_tall(Lane& lane, const Gemm& call);
 /// k is long, and C is at most 32×32.

@@ -16,9 +16,7 @@ constexpr Index shared_bytes_for(int tile_entries) { return (tile_entries > 8 ? 
 /// op(A) or op(B), and how it lies in shared memory.
 struct Operand {
   Operand(const BlasMatrix& matrix, Index rows, Index cols)
-      : lines(matrix.op == Op::none ? StridedPages{matrix.data, 1, matrix.leading_dimension, matrix.page_stride}
-                                    : StridedPages{matrix.data, matrix.leading_dimension, 1, matrix.page_stride},
-              rows, cols),
+      : lines({matrix.data, steps_of(matrix).row, steps_of(matrix).col, matrix.page_stride}, rows, cols),
         is_conjugated(matrix.op == Op::adjoint) {
     const int pitch = lines.length.value | 1;  // An odd one spreads the banks.
     page_entries = pitch * lines.count.value;

@@ -6,8 +6,8 @@ namespace cayley::detail {
 namespace {
 
 Affine position_of(const BlasMatrix& matrix) {
-  if (matrix.op == Op::none) return {0, {1, matrix.leading_dimension, matrix.page_stride}};
-  return {0, {matrix.leading_dimension, 1, matrix.page_stride}};
+  const auto [row, col] = steps_of(matrix);
+  return {0, {row, col, matrix.page_stride}};
 }
 
 Program program_over(const Shape& shape) {

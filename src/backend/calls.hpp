@@ -22,6 +22,15 @@ struct BlasMatrix {
   Op op = Op::none;
 };
 
+/// Entry (i, j) of op(matrix) is `row·i + col·j` entries after its data.
+struct Steps {
+  Index row, col;
+};
+
+constexpr Steps steps_of(const BlasMatrix& matrix) {
+  return matrix.op == Op::none ? Steps{1, matrix.leading_dimension} : Steps{matrix.leading_dimension, 1};
+}
+
 /// What op(B) is of op(A): nothing special, its transpose, or its adjoint.
 enum class Symmetry { none, symmetric, hermitian };
 
@@ -32,7 +41,7 @@ struct Gemm {
   Index m, n, k, pages;
   Number alpha, beta;
   BlasMatrix a, b, c;
-  Route route = current_route();
+  Route route;
   Symmetry symmetry = Symmetry::none;
 };
 
