@@ -45,9 +45,7 @@ struct Determinant {
 class Factorization;
 using FactorizationPtr = std::shared_ptr<const Factorization>;
 
-/// A factorization that reads `a` again later, and so serves one call only.
-[[nodiscard]] FactorizationPtr factor(const char* operation, const NodePtr& a);
-/// One with its own copy of `a`.
+/// A factorization with its own copy of `a`.
 [[nodiscard]] FactorizationPtr factor_and_keep(const NodePtr& a);
 
 [[nodiscard]] Window inverse(const char* operation, const Factorization& factors);

@@ -58,8 +58,9 @@ class Factorization {
   mutable std::atomic<std::uint64_t> accepted_at_ = 0;
 };
 
-/// `factor`, for a call that is sure to invert.
-[[nodiscard]] FactorizationPtr factor_to_invert(const char* operation, const NodePtr& a);
+/// The factors of a square A for one call, which reads A where it lies.
+[[nodiscard]] FactorizationPtr factor(const char* operation, const NodePtr& a,
+                                      Factorization::Lifetime lifetime = Factorization::Lifetime::one_call);
 
 /// abs of each entry.
 [[nodiscard]] NodePtr magnitudes(const Window& window);

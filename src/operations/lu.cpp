@@ -12,19 +12,14 @@ namespace {
 
 Window signed_adjugate(const char* operation, const NodePtr& a, bool checkerboard) {
   if (auto x = fused::adjugate(a, checkerboard)) return *std::move(x);
-  return factor_to_invert(operation, a)->adjugate(checkerboard);
+  return factor(operation, a, Factorization::Lifetime::one_inverse)->adjugate(checkerboard);
 }
 
 }  // namespace
 
-FactorizationPtr factor(const char* operation, const NodePtr& a) {
+FactorizationPtr factor(const char* operation, const NodePtr& a, Factorization::Lifetime lifetime) {
   require_square(operation, "A", a->shape);
-  return std::make_shared<Factorization>(materialize(a), Factorization::Lifetime::one_call);
-}
-
-FactorizationPtr factor_to_invert(const char* operation, const NodePtr& a) {
-  require_square(operation, "A", a->shape);
-  return std::make_shared<Factorization>(materialize(a), Factorization::Lifetime::one_inverse);
+  return std::make_shared<Factorization>(materialize(a), lifetime);
 }
 
 FactorizationPtr factor_and_keep(const NodePtr& a) {
@@ -48,7 +43,7 @@ Determinant slogdet(const NodePtr& a) {
 
 Window rcond(const NodePtr& a) {
   if (auto value = fused::rcond(a)) return *std::move(value);
-  return rcond(*factor_to_invert("rcond", a));
+  return rcond(*factor("rcond", a, Factorization::Lifetime::one_inverse));
 }
 
 Window adjugate(const NodePtr& a) { return signed_adjugate("adjugate", a, false); }

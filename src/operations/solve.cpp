@@ -1,4 +1,4 @@
-// The solvers with their checks. A plain form is its try_ form, and then a wait to see whether to throw.
+// The solvers with their checks. A plain form waits to see whether to throw, and a try_ form marks the pages instead.
 #include "backend/types.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
@@ -101,7 +101,7 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
 
 Window inverse(const NodePtr& a) {
   const auto checked = fused::inverse(a);
-  if (!checked) return inverse("inverse", *factor_to_invert("inverse", a));
+  if (!checked) return inverse("inverse", *factor("inverse", a, Factorization::Lifetime::one_inverse));
   if (checked->alarmed) require_regular("inverse", a);
   return checked->x;
 }
@@ -117,14 +117,17 @@ Window inverse(const char* operation, const Factorization& factors) {
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
   require_not_recording(operation);
   const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
+  Window x;
   if (!factors.is_accepted() && ProbedSolve::applies(factors, shape)) {
     ProbedSolve probed(factors, b, shape);
+    x = probed.solution();
     if (probed.passes()) {
       factors.mark_accepted();
-      return probed.solution();
+      return x;
     }
+  } else {
+    x = unchecked_solution(factors, b, shape);
   }
-  Window x = unchecked_solution(factors, b, shape);
   if (!factors.is_accepted()) (void)inverse(operation, factors);
   require_finite_solution(operation, seal(x, evaluate(number(true), factors.backend())));
   return x;
@@ -150,7 +153,7 @@ Window right_divide(const NodePtr& a, const NodePtr& b) {
 
 UntypedAttempt try_inverse(const NodePtr& a) {
   if (auto attempt = fused::try_inverse(a)) return *std::move(attempt);
-  const FactorizationPtr factors = factor_to_invert("try_inverse", a);
+  const FactorizationPtr factors = factor("try_inverse", a, Factorization::Lifetime::one_inverse);
   const Window x = factors->invert();
   const Verdict verdict = factors->judge(x);
   return {x, verdict.rcond, seal(x, verdict.regular)};
@@ -159,7 +162,7 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
-  const FactorizationPtr factors = factor_to_invert("try_solve", a);
+  const FactorizationPtr factors = factor("try_solve", a, Factorization::Lifetime::one_inverse);
   if (!ProbedSolve::applies(*factors, shape)) {
     const Window x = unchecked_solution(*factors, b, shape);
     const Verdict verdict = factors->judge(factors->invert());
