@@ -27,8 +27,6 @@ namespace {
 namespace cy = cayley;
 using namespace cy::test;
 using namespace std::string_literals;
-using Complex = std::complex<double>;
-using Mat = cy::Matrix<double>;
 
 std::string mtx(const std::string& text) { return "%%MatrixMarket matrix " + text; }
 

@@ -13,8 +13,6 @@ namespace {
 namespace cy = cayley;
 using namespace cy::test;
 using namespace std::string_literals;
-using Complex = std::complex<double>;
-using Mat = cy::Matrix<double>;
 
 std::string with_dictionary(const std::string& dictionary, const std::string& entries = "", char version = 1) {
   std::string length{static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256)};

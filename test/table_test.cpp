@@ -14,8 +14,6 @@ namespace {
 namespace cy = cayley;
 using namespace cy::test;
 using namespace std::string_literals;
-using Complex = std::complex<double>;
-using Mat = cy::Matrix<double>;
 
 template <class T = double>
 void check_read(const std::string& text, const Rows<T>& expected, const std::string& name = "a.csv") {

@@ -17,6 +17,9 @@ namespace cayley::test {
 
 namespace fs = std::filesystem;
 
+using Complex = std::complex<double>;
+using Mat = Matrix<double>;
+
 template <class T>
 using Rows = std::vector<std::vector<T>>;
 
