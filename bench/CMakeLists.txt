@@ -11,6 +11,7 @@ add_executable(cayley-bench
   input.cpp
   main.cpp
   operations/batches.cpp
+  operations/decompositions.cpp
   operations/first_formula.cpp
   operations/kernel.cpp
   operations/kernels.cpp

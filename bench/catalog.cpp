@@ -17,6 +17,7 @@ Catalog::Catalog() {
   add_training(*this);
   add_solvers(*this);
   add_batches(*this);
+  add_decompositions(*this);
   add_transfers(*this);
 
   const Plan skinny{"skinny",

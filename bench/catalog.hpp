@@ -69,6 +69,7 @@ void add_training(Catalog& catalog);
 void add_solvers(Catalog& catalog);
 /// After the products and the solvers, whose cases it reuses.
 void add_batches(Catalog& catalog);
+void add_decompositions(Catalog& catalog);
 void add_transfers(Catalog& catalog);
 
 }  // namespace bench

@@ -22,6 +22,7 @@ PEERS = ("PyTorch", "CuPy", "JAX")
 LEARNING_RATE = 1e-4
 SAMPLING_SECONDS = 0.08
 FEWEST_SAMPLES = 7
+FEWEST_SLOW_SAMPLES = 2
 MOST_SAMPLES = 1001
 
 
@@ -192,17 +193,17 @@ def load_libraries() -> dict[str, Library]:
     }
 
 
-def median_ms(library: Library, call: Callable[[], Any]) -> float:
+def median_ms(wait: Callable[[Any], object], call: Callable[[], Any]) -> float:
     def sample() -> float:
         start = time.perf_counter()
-        library.wait(call())
+        wait(call())
         return time.perf_counter() - start
 
     # The first calls compile, and fill the memory pool.
     sample()
-    sample()
-    times: list[float] = []
-    while len(times) < FEWEST_SAMPLES or (len(times) < MOST_SAMPLES and sum(times) < SAMPLING_SECONDS):
+    second = sample()
+    times = [second] if second > SAMPLING_SECONDS else []
+    while len(times) < (FEWEST_SLOW_SAMPLES if second > SAMPLING_SECONDS else FEWEST_SAMPLES) or (len(times) < MOST_SAMPLES and sum(times) < SAMPLING_SECONDS):
         times.append(sample())
     return 1e3 * statistics.median(times)
 
@@ -217,7 +218,7 @@ def time_job(job: Job, libraries: dict[str, Library]) -> dict[str, float]:
         library = libraries[name]
         try:
             function = library.compile(partial(job.function, library))
-            times[name] = median_ms(library, partial(function, *map(library.adopt, tensors)))
+            times[name] = median_ms(library.wait, partial(function, *map(library.adopt, tensors)))
         except Exception as error:  # The peers share no base class for their errors.
             print(f"{name} failed on {job.function.__name__} {job.size}: {error}", file=sys.stderr)
     return times

@@ -43,7 +43,7 @@ Timing time_calls(const Call& ours, const Call& baseline, Pace pace, double seco
     calls = static_cast<int>(std::clamp(back_to_back_seconds / faster, 1.0, most_calls_per_sample));
   }
   sample(ours, calls);
-  sample(baseline, calls);
+  if (baseline.run) sample(baseline, calls);
 
   std::vector<double> our_times;
   std::vector<double> baseline_times;
@@ -54,12 +54,12 @@ Timing time_calls(const Call& ours, const Call& baseline, Pace pace, double seco
     const std::uint64_t before = cayley::memory_stats().allocations;
     our_times.push_back(sample(ours, calls));
     allocations += cayley::memory_stats().allocations - before;
-    baseline_times.push_back(sample(baseline, calls));
+    if (baseline.run) baseline_times.push_back(sample(baseline, calls));
     ++timing.samples;
   }
 
   timing.seconds = median(our_times);
-  timing.baseline_seconds = median(baseline_times);
+  if (baseline.run) timing.baseline_seconds = median(baseline_times);
   timing.allocations_per_call = static_cast<double>(allocations) / (timing.samples * calls);
   timing.reserved_growth = static_cast<double>(cayley::memory_stats().bytes_reserved) - static_cast<double>(reserved);
   return timing;

@@ -42,6 +42,7 @@ double sample(const Call& call, int calls = 1);
 [[nodiscard]] double median(std::vector<double> values);
 
 /// Warms up, then takes samples for about `seconds`. The two calls take turns, so that both meet the same clocks.
+/// At a single pace the baseline may be empty.
 [[nodiscard]] Timing time_calls(const Call& ours, const Call& baseline, Pace pace, double seconds);
 
 }  // namespace bench

@@ -4,6 +4,7 @@
 #include "backend/calls.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace cayley::detail::cuda {
@@ -67,8 +68,13 @@ constexpr bool uses_batched_lu(const LuFactors& factors) {
   return factors.pages > 1 && factors.pages * 32 >= factors.n;
 }
 
-/// The pages in one batched call. Past the size that a warp holds, cuBLAS may count them in a 16-bit grid dimension.
-constexpr Index pages_per_batched_call(Index n, Index columns) { return std::max(n, columns) <= 32 ? 1 << 20 : 65535; }
+/// The vendor's batched calls may count pages in a 16-bit grid dimension.
+inline constexpr Index most_pages_in_a_grid = 65535;
+
+/// The pages in one batched call of the LU family, which does so only past the size that a warp holds.
+constexpr Index pages_per_batched_call(Index n, Index columns) {
+  return std::max(n, columns) <= 32 ? 1 << 20 : most_pages_in_a_grid;
+}
 
 constexpr bool may_use_own_product(const Gemm& call) { return call.route == Route::fastest && call.pages == 1; }
 
@@ -81,9 +87,11 @@ constexpr bool prefers_tall_product(const Gemm& call) {
          std::max(width, call.k) <= longest_thin_side(call.type);
 }
 
+/// On a few short columns of floats, cuBLAS at times picks a kernel that takes 50 µs.
 constexpr bool prefers_deep_product(const Gemm& call) {
-  return may_use_own_product(call) && call.type != Type::complex128 && call.k >= 32768 &&
-         std::min(call.m, call.n) > 1 &&
+  if (!may_use_own_product(call) || call.type == Type::complex128 || std::min(call.m, call.n) == 1) return false;
+  if (call.type == Type::float32 && call.n <= 16 && call.m <= 256 && call.k > 128 && call.k <= 256) return true;
+  return call.k >= 32768 &&
          std::max(call.m, call.n) <= (call.type == Type::float32 ? 32 : longest_thin_side(call.type));
 }
 
@@ -140,12 +148,69 @@ constexpr bool uses_cublas_geam(const Geam& call) {
   return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 
+/// Whether a page is to be decomposed in shared memory, if it fits there. cuSOLVER's blocked routines overtake for
+/// Cholesky and eigh long before that is full.
+constexpr bool prefers_tile(const pagewise::Decompose& call) {
+  using pagewise::Method;
+  if (call.method == Method::eig || call.rows * (call.cols + call.columns) > 1 << 16) return false;
+  if (call.method == Method::cholesky) return call.rows <= 32;
+  return call.method != Method::eigh || call.rows <= 48;
+}
+
+/// cuSOLVER's geev does its iteration on the CPU, and spends longer on small pages than LAPACK does there. Its QR and
+/// SVD are chains of short steps, which products beat where double precision is fast.
+constexpr pagewise::Way way_beyond_tiles(const pagewise::Decompose& call, bool is_hopper) {
+  using pagewise::Method, pagewise::Way;
+  if (call.method == Method::eig) return call.rows <= 128 ? Way::host : Way::lapack;
+  return is_hopper && (call.method == Method::qr || call.method == Method::svd) ? Way::products : Way::lapack;
+}
+
+constexpr bool prefers_tile(const pagewise::Trsm& call) {
+  return call.uses_own_kernels && call.pages > 1 && call.cols <= (call.rows <= 16 ? 64 : 8) && call.rows <= 128;
+}
+
+/// The substitution of the blocked LU takes pages one by one, and counts the entries of a panel in 32 bits.
+constexpr bool prefers_blocked_trsm(const pagewise::Trsm& call) {
+  return call.uses_own_kernels && (call.pages == 1 || call.pages * 64 <= call.rows) &&
+         std::max({call.t.row, call.t.col, call.rows}) <= 1 << 22;
+}
+
+struct TileLayout {
+  int size;   ///< The threads of a page's team.
+  int lanes;  ///< Of each of its groups.
+  int teams;  ///< In a block.
+};
+
+/// Small teams waste the least on syncs and sums, so a team is only as large as it takes to fill the GPU: with the
+/// pages that there are, and with those that shared memory holds. `tasks` columns can be worked on at once.
+constexpr TileLayout tile_layout(const pagewise::Pages& call, Index tasks, Index bytes, Index multiprocessors) {
+  const auto power_of_two = [](Index count) {
+    return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(count)));
+  };
+  const Index for_few_pages = std::min(call.rows * tasks / 4, multiprocessors * 512 / call.pages);
+  const Index size = std::min<Index>(power_of_two(std::max(divide_up(bytes, 256), for_few_pages)), 1024);
+  return {static_cast<int>(size), static_cast<int>(std::clamp<Index>(size / power_of_two(tasks), 1, 32)),
+          static_cast<int>(size <= 32 ? 128 / size : 1)};
+}
+
+/// cuSOLVER's batched Cholesky takes as long as two or three pages do one by one, and more when they are large.
+constexpr bool uses_batched_cholesky(const pagewise::Pages& call) { return call.pages > 2 + call.rows / 512; }
+
+/// cuBLAS's batched triangular solve likewise.
+constexpr bool uses_batched_trsm(const pagewise::Pages& call) { return call.pages > 1 + call.rows / 64; }
+
+/// cuSOLVER's batched eigh needs about a megabyte of workspace for each page, and counts bytes in 32 bits.
+constexpr Index pages_per_batched_eigh(Index n) { return std::clamp<Index>((Index{1} << 26) / (n * n), 1, 1024); }
+
 enum class TeamKind { thread, block, grid };
 
-constexpr TeamKind team_for(const pagewise::Pages& call, int multiprocessors) {
+template <class PagewiseCall>
+constexpr TeamKind team_for(const PagewiseCall& call, int multiprocessors) {
+  // The singularity test seldom reads more than a row's worth.
+  const Index side = std::is_same_v<PagewiseCall, pagewise::Judge> ? 256 : 128;
   const Index entries = call.rows * call.cols;
   if (entries <= 64 && (call.pages >= 1024 || entries <= 16)) return TeamKind::thread;
-  return entries <= Index{128} * 128 || call.pages * 8 >= multiprocessors ? TeamKind::block : TeamKind::grid;
+  return entries <= side * side || call.pages * 8 >= multiprocessors ? TeamKind::block : TeamKind::grid;
 }
 
 /// From these sizes on, a transfer goes through pinned pieces on several threads.

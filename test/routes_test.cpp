@@ -11,8 +11,6 @@ namespace cayley::test {
 
 namespace {
 
-constexpr std::array both_routes{Route::fastest, Route::vendor};
-
 /// ‖residual‖₁ / (n·scale·u). The products are on the device, since the host would take minutes at these sizes.
 template <class T>
 double ratio_of(const Expr<T>& residual, double scale) {

@@ -18,6 +18,13 @@ void launch(const Lane& lane, void (*kernel)(Parameter...), Index blocks, int th
   launch(lane.stream(), kernel, blocks, threads, argument...);
 }
 
+template <class... Parameter, class... Argument>
+void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
+                        const Argument&... argument) {
+  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
+  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
 inline constexpr int loop_threads = 256;
 
 /// For a kernel in which each thread goes from `first_index()` to `count` in steps of `index_step()`.

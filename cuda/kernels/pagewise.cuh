@@ -36,7 +36,8 @@ void enqueue_pages(Lane& lane, const PagewiseCall& call) {
   const TeamKind kind = team_for(call, lane.gpu().multiprocessors);
   if (kind == TeamKind::thread) return launch_teams(ThreadTeam(), std::min(call.pages, multiprocessors * 512), 1, 128);
   if (kind == TeamKind::block) {
-    const int threads = std::clamp<Index>(std::bit_ceil(std::size_t(entries / 16)), 32, most_team_threads);
+    const Index share = call.pages < multiprocessors ? 4 : 16;
+    const int threads = std::clamp<Index>(std::bit_ceil(std::size_t(entries / share)), 32, most_team_threads);
     return launch_teams(BlockTeam(), std::min(call.pages, multiprocessors * 1024 / threads), threads, threads);
   }
 

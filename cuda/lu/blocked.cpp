@@ -17,13 +17,18 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
   if (n <= most_thin_columns && k <= largest_substitution) {
     return subtract_thin_product(lane.stream(), narrow(m), narrow(n), narrow(k), a, b, c);
   }
-  const auto blas = [](const Columns& matrix) {
-    return BlasMatrix{matrix.data, matrix.leading_dimension, 0, Op::none};
-  };
   const auto terms = [&](Index first, Index count) {
-    return Gemm{
-        a.type,        m, n, count, 1, {-1, 0, 0}, {1, 0, 0}, blas(a.from(0, first)), blas(b.from(first, 0)), blas(c),
-        Route::fastest};
+    return Gemm{a.type,
+                m,
+                n,
+                count,
+                1,
+                {-1, 0, 0},
+                {1, 0, 0},
+                a.from(0, first).as_blas(),
+                b.from(first, 0).as_blas(),
+                c.as_blas(),
+                Route::fastest};
   };
   // Slabs keep packed copies of the operands to the size of panels.
   const Index slab = packs_operands(lane, terms(0, k)) ? divide_up(k, divide_up(k, 1024)) : k;
@@ -43,11 +48,11 @@ int split(int size) {
 /// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to large products. A few columns go a substitution at a time.
 void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
   if (is_one_substitution(lane, size, count)) return substitute(lane, triangle, t, size, b, count);
-  const int thin_top = triangle == Triangle::unit_lower ? largest_substitution
-                                                        : (size - 1) / largest_substitution * largest_substitution;
+  const int thin_top =
+      !triangle.is_upper ? largest_substitution : (size - 1) / largest_substitution * largest_substitution;
   const int top = count <= most_thin_columns ? thin_top : split(size);
   const int bottom = size - top;
-  if (triangle == Triangle::unit_lower) {
+  if (!triangle.is_upper) {
     solve_triangle(lane, triangle, t, top, b, count);
     subtract_product(lane, bottom, count, top, t.from(top, 0), b, b.from(top, 0));
     solve_triangle(lane, triangle, t.from(top, top), bottom, b.from(top, 0), count);
@@ -61,7 +66,7 @@ void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, c
 /// Turns rows [first, first + size) of the identity in Y into those of L⁻¹, without working on the zeros above.
 void invert_lower(Lane& lane, const Columns& l, const Columns& y, int first, int size) {
   if (is_one_substitution(lane, size, first + size)) {
-    return substitute(lane, Triangle::unit_lower, l.from(first, first), size, y.from(first, 0), first + size);
+    return substitute(lane, unit_lower, l.from(first, first), size, y.from(first, 0), first + size);
   }
   constexpr int strip = 1024;
   const int middle = first + split(size);
@@ -136,8 +141,8 @@ class Factorizer {
   void eliminate(const Moves& block, const Columns& columns, int count) {
     const Columns& a = matrix_.a;
     const int below = block.first + block.width;
-    solve_triangle(lane_, Triangle::unit_lower, a.from(block.first, block.first), block.width,
-                   columns.from(block.first, 0), count);
+    solve_triangle(lane_, unit_lower, a.from(block.first, block.first), block.width, columns.from(block.first, 0),
+                   count);
     if (below == matrix_.n) return;
     subtract_product(lane_, matrix_.n - below, count, block.width, a.from(below, block.first),
                      columns.from(block.first, 0), columns.from(below, 0));
@@ -190,8 +195,17 @@ void solve(Lane& lane, const Getrs& call) {
     const Columns lu = page_of(factors, factors.lu, n, page);
     const Columns b = page_of(factors, call.b, call.columns, page);
     gather_rows(lane.stream(), order_of(factors, page), n, b, call.columns);
-    solve_triangle(lane, Triangle::unit_lower, lu, n, b, call.columns);
-    solve_triangle(lane, Triangle::upper, lu, n, b, call.columns);
+    solve_triangle(lane, unit_lower, lu, n, b, call.columns);
+    solve_triangle(lane, upper, lu, n, b, call.columns);
+  }
+}
+
+void solve(Lane& lane, const pagewise::Trsm& call) {
+  const BlasMatrix t = blas_triangle(call).matrix;
+  for (Index page = 0; page < call.pages; ++page) {
+    void* first = static_cast<char*>(t.data) + page * t.page_stride * size_of(call.type);
+    solve_triangle(lane, {call.is_upper, call.is_unit}, {call.type, first, t.leading_dimension, t.op},
+                   narrow(call.rows), Columns{call.type, call.b, call.rows}.from(0, page * call.cols), call.cols);
   }
 }
 
@@ -212,9 +226,9 @@ void invert(Lane& lane, const Getri& call) {
       scatter_unit_lower(lane.stream(), order_of(factors, page), n, work, x);
     } else {
       scatter_unit_lower(lane.stream(), order_of(factors, page), n, {factors.type, nullptr, 0}, x);
-      solve_triangle(lane, Triangle::unit_lower, lu, n, x, n);
+      solve_triangle(lane, unit_lower, lu, n, x, n);
     }
-    solve_triangle(lane, Triangle::upper, lu, n, x, n);
+    solve_triangle(lane, upper, lu, n, x, n);
   }
 }
 

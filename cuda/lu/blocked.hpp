@@ -12,4 +12,7 @@ void factor(Lane& lane, const Getrf& call);
 void solve(Lane& lane, const Getrs& call);
 void invert(Lane& lane, const Getri& call);
 
+/// Its triangular solve, for any triangle.
+void solve(Lane& lane, const pagewise::Trsm& call);
+
 }  // namespace cayley::detail::cuda::lu

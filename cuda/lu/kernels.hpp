@@ -5,14 +5,18 @@
 
 namespace cayley::detail::cuda::lu {
 
-/// A column-major matrix, or a corner of one.
+/// A column-major matrix, or a corner of one. Only the triangle of a solve may have an op.
 struct Columns {
   Type type;
   void* data;
   Index leading_dimension;
+  Op op = Op::none;
 
+  [[nodiscard]] BlasMatrix as_blas() const { return {data, leading_dimension, 0, op}; }
   [[nodiscard]] Columns from(Index row, Index col) const {
-    return {type, static_cast<char*>(data) + (row + col * leading_dimension) * size_of(type), leading_dimension};
+    const Steps steps = steps_of(as_blas());
+    return {type, static_cast<char*>(data) + (row * steps.row + col * steps.col) * size_of(type), leading_dimension,
+            op};
   }
 };
 
@@ -71,7 +75,12 @@ void copy_below_diagonal(cudaStream_t stream, int n, const Columns& source, cons
 /// Column `order[k]` of X becomes column k of the unit lower triangle in `lower`, or of I if that has no data.
 void scatter_unit_lower(cudaStream_t stream, const int* order, int n, const Columns& lower, const Columns& x);
 
-enum class Triangle { unit_lower, upper };
+struct Triangle {
+  bool is_upper, is_unit;
+};
+inline constexpr Triangle unit_lower{false, true};
+inline constexpr Triangle upper{true, false};
+
 inline constexpr int largest_substitution = 256;
 inline constexpr int most_thin_columns = 16;
 

@@ -13,8 +13,13 @@ template <class T>
 struct Walk {
   T* first;
   int row_step, col_step;
+  bool is_conjugate = false;
 
   __device__ __forceinline__ T& operator()(int row, int col) const { return first[row * row_step + col * col_step]; }
+  __device__ __forceinline__ auto read(int row, int col) const {
+    const auto stored = (*this)(row, col);
+    return is_conjugate ? element::conjugate(stored) : stored;
+  }
 };
 
 /// A group's own triangle, column after column, with the reciprocals of its diagonal.
@@ -27,9 +32,9 @@ class alignas(16) Diagonal {
 #pragma unroll
     for (int pair = 0; pair < tile_rows; pair += 2) {
       const int k = pair + lane() / tile_rows;
-      if (k < i) at(i, k) = widen(has_row ? t(first + i, first + k) : T(0));
+      if (k < i) at(i, k) = widen(has_row ? t.read(first + i, first + k) : T(0));
     }
-    if (lane() == i) at(i, i) = has_row && !is_unit ? Wide<T>(1) / widen(t(first + i, first + i)) : Wide<T>(1);
+    if (lane() == i) at(i, i) = has_row && !is_unit ? Wide<T>(1) / widen(t.read(first + i, first + i)) : Wide<T>(1);
   }
 
   /// Overwrites a column with its negated solution.
@@ -66,7 +71,8 @@ __global__ void __launch_bounds__(most_groups* warp_size, 1)
 
   LeftTile<T, tile_rows> left;
   const auto load_left = [&](int group) {
-    if (group < own_group) left.load([&](int i, int k) { return t(min(first + i, size - 1), group * tile_rows + k); });
+    if (group < own_group)
+      left.load([&](int i, int k) { return t.read(min(first + i, size - 1), group * tile_rows + k); });
   };
   load_left(0);
   diagonals[own_group].load(t, first, size, is_unit);
@@ -102,19 +108,20 @@ __global__ void __launch_bounds__(most_groups* warp_size, 1)
 }  // namespace
 
 void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
-  const bool is_upper = triangle == Triangle::upper;
-  const int start = is_upper ? size - 1 : 0;
-  const int step = is_upper ? -1 : 1;
+  const int start = triangle.is_upper ? size - 1 : 0;
+  const int step = triangle.is_upper ? -1 : 1;
+  const Steps steps = steps_of(t.as_blas());
   const int cols = substitution_columns(t.type, count, lane.gpu().multiprocessors);
   visit_floating(t.type, [&]<class T> {
     auto kernel = cols == 8 ? substitute_kernel<T, 8> : substitute_kernel<T, 16>;
     if constexpr (!element::is_complex<T>) kernel = cols == 32 ? substitute_kernel<T, 32> : kernel;
     const hopper::Geometry geometry{narrow<unsigned>(divide_up(count, cols)),
                                     narrow(divide_up(size, tile_rows) * warp_size)};
-    hopper::launch_early(
-        lane.stream(), kernel, geometry,
-        Walk<const T>{static_cast<T*>(t.from(start, start).data), step, narrow(step * t.leading_dimension)}, !is_upper,
-        size, Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension)}, count);
+    hopper::launch_early(lane.stream(), kernel, geometry,
+                         Walk<const T>{static_cast<T*>(t.from(start, start).data), narrow(step * steps.row),
+                                       narrow(step * steps.col), t.op == Op::adjoint},
+                         triangle.is_unit, size,
+                         Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension)}, count);
   });
 }
 

@@ -16,8 +16,12 @@ __global__ void __launch_bounds__(threads)
   const int first_row = blockIdx.x * tile_rows;
   const int first = warp * share;
   LeftTile<T, share> left;
-  left.load(
-      [&](int i, int k) { return first + k < inner ? *entry<T>(a, min(first_row + i, rows - 1), first + k) : T(0); });
+  left.load([&](int i, int k) {
+    const int row = min(first_row + i, rows - 1);
+    const T stored =
+        first + k >= inner ? T(0) : *(a.op == Op::none ? entry<T>(a, row, first + k) : entry<T>(a, first + k, row));
+    return a.op == Op::adjoint ? element::conjugate(stored) : stored;
+  });
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
 

@@ -132,7 +132,9 @@ __global__ void __launch_bounds__(threads)
   Wide<T> sum = 0;
 #pragma unroll
   for (int w = 0; w < warps; ++w) sum = sum + of_warp[w][j][i];
-  if (i < rows && j < cols) shares[(first_row + i + (first_col + j) * p.m) * share_count + share] = sum;
+  if (i >= rows || j >= cols) return;
+  if (share_count == 1) return p.finish(first_row + i, first_col + j, sum);
+  shares[(first_row + i + (first_col + j) * p.m) * share_count + share] = sum;
 }
 
 /// A warp takes an entry of C.
@@ -166,7 +168,7 @@ void multiply_deep(Lane& lane, const Gemm& call) {
     auto* shares = static_cast<Wide<T>*>(lane.scratch(call.m * call.n * share_count * sizeof(Wide<T>)));
     const Product<T> product(call);
     launch(lane, deep_kernel<T>, tiles * share_count, threads, product, row_tiles, tiles, shares);
-    launch(lane, add_shares_kernel<T>, call.m * call.n, warp_size, product, shares, share_count);
+    if (share_count > 1) launch(lane, add_shares_kernel<T>, call.m * call.n, warp_size, product, shares, share_count);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
 #include "small/small.hpp"
+#include "tiled/tiled.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -23,7 +24,7 @@ class CudaBackend final : public Backend {
       : Backend(Device::cuda(index)),
         name_(fmt::format("cuda:{} ({})", index, properties.name)),
         kernels_(properties.major * 10 + properties.minor, [this] { wait_quietly(); }),
-        gpu_{index, properties.multiProcessorCount, *this, kernels_},
+        gpu_{index, properties.multiProcessorCount, properties.sharedMemPerBlockOptin, *this, kernels_},
         // A blocking stream, so that a user's work on the default stream is ordered with ours.
         lane_(gpu_, cudaStreamDefault),
         pool_(index, lane_.stream(), properties.totalGlobalMem),
@@ -71,6 +72,11 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }
+  [[nodiscard]] pagewise::Way way_for(const pagewise::Decompose& call) const override {
+    if (prefers_tile(call) && fits_in_tile(gpu_, call)) return pagewise::Way::tile;
+    const DeviceScope scope(gpu_.index);
+    return way_beyond_tiles(call, gpu_.runs_hopper_kernels());
+  }
   [[nodiscard]] std::uint64_t* alarm() const override { return static_cast<std::uint64_t*>(alarm_.get()); }
 
  private:

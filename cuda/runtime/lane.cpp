@@ -54,7 +54,7 @@ void Lane::make_handles_for(const Call& call) {
   if (std::holds_alternative<Program>(call)) return;
   (void)blas();
   if (std::holds_alternative<Getrf>(call) || std::holds_alternative<Getrs>(call) ||
-      std::holds_alternative<Getri>(call)) {
+      std::holds_alternative<Getri>(call) || std::holds_alternative<pagewise::Lapack>(call)) {
     (void)solver();
   }
 }

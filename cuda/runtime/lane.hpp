@@ -17,6 +17,7 @@ class KernelCache;
 struct Gpu {
   int index;
   int multiprocessors;
+  std::size_t most_shared_bytes;  ///< For one block.
   Backend& backend;
   KernelCache& kernels;
   /// Whether the kernels in lu/ and products/ can run here. The first call sets them up.
@@ -90,5 +91,15 @@ void enqueue(Lane& lane, const pagewise::Seal& call);
 void enqueue(Lane& lane, const pagewise::Determinant& call);
 void enqueue(Lane& lane, const pagewise::Adjugate& call);
 void enqueue(Lane& lane, const FusedSolve& call);
+void enqueue(Lane& lane, const pagewise::Decompose& call);
+void enqueue(Lane& lane, const pagewise::Stage& call);
+void enqueue(Lane& lane, const pagewise::Lapack& call);
+void enqueue(Lane& lane, const pagewise::FormQ& call);
+void enqueue(Lane& lane, const pagewise::Finish& call);
+void enqueue(Lane& lane, const pagewise::Vet& call);
+void enqueue(Lane& lane, const pagewise::Trsm& call);
+void enqueue(Lane& lane, const pagewise::JoinPairs& call);
+void enqueue(Lane& lane, const pagewise::MovePages& call);
+void enqueue(Lane& lane, const pagewise::Kron& call);
 
 }  // namespace cayley::detail::cuda

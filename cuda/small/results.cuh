@@ -7,11 +7,7 @@
 namespace cayley::detail::cuda::small {
 
 using element::Scaled;
-
-template <class T>
-__device__ pagewise::Page<T> page_of(const StridedPages& pages, Index page) {
-  return {static_cast<T*>(pages.data) + page * pages.page, pages.row, pages.col};
-}
+using pagewise::page_of;
 
 template <class T>
 __device__ __noinline__ Scaled<T> normalized(Scaled<T> x) {

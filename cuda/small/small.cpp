@@ -7,11 +7,8 @@ namespace cayley::detail::cuda {
 
 bool can_fuse(const Gpu& gpu, const FusedSolve& call) {
   if (!uses_fused_solver(call)) return false;
-  int available = 0;
-  check(cudaDeviceGetAttribute(&available, cudaDevAttrMaxSharedMemoryPerBlockOptin, gpu.index),
-        "cudaDeviceGetAttribute");
   const std::size_t needed = visit_floating(call.type, [&]<class T> { return small::solver_shared_bytes<T>(call.n); });
-  return std::cmp_less_equal(needed, available);
+  return needed <= gpu.most_shared_bytes;
 }
 
 Alarm make_alarm() {

@@ -106,12 +106,4 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(bytes);
 }
 
-/// Launches a kernel with dynamic shared memory.
-template <class... Parameter, class... Argument>
-void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
-                        const Argument&... argument) {
-  const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
-  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
-}
-
 }  // namespace cayley::detail::cuda::small

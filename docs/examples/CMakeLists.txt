@@ -6,7 +6,8 @@ function(add_example name)
   add_test(NAME example-${name} COMMAND example-${name})
 endfunction()
 
-foreach(name IN ITEMS scaled_sum matrix_vector inverse vector_function conjugate_gradients digits)
+foreach(name IN ITEMS scaled_sum matrix_vector inverse vector_function conjugate_gradients digits regression
+    principal_components)
   add_example(${name})
 endforeach()
 
@@ -15,4 +16,4 @@ if(Eigen3_FOUND)
   add_example(kalman Eigen3::Eigen)
 endif()
 
-set_tests_properties(example-digits PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(example-digits example-principal_components PROPERTIES SKIP_RETURN_CODE 77)

@@ -3,7 +3,9 @@
 
 #include <cayley/arena.hpp>
 #include <cayley/blas.hpp>
+#include <cayley/cholesky.hpp>
 #include <cayley/comparisons.hpp>
+#include <cayley/decompositions.hpp>
 #include <cayley/device.hpp>
 #include <cayley/errors.hpp>
 #include <cayley/expr.hpp>
@@ -13,6 +15,7 @@
 #include <cayley/identity.hpp>
 #include <cayley/map.hpp>
 #include <cayley/matrix.hpp>
+#include <cayley/matrix_functions.hpp>
 #include <cayley/network.hpp>
 #include <cayley/operators.hpp>
 #include <cayley/random.hpp>

@@ -69,8 +69,10 @@ class Backend {
 
   /// Whether `run` takes a call with this goal, type and sizes.
   [[nodiscard]] virtual bool fuses(const FusedSolve& /*call*/) const { return false; }
-  /// A word of host memory that fused calls can write, so that learning their verdict needs no transfer.
-  [[nodiscard]] virtual std::uint64_t* alarm() const { return nullptr; }
+  /// Only the method, type and sizes count.
+  [[nodiscard]] virtual pagewise::Way way_for(const pagewise::Decompose& call) const = 0;
+  /// A word of host memory that calls can write, so that learning their verdict needs no transfer.
+  [[nodiscard]] virtual std::uint64_t* alarm() const = 0;
 
  private:
   /// Null if there is not enough memory.

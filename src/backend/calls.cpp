@@ -51,6 +51,12 @@ Program as_program(const Geam& call) {
   return program;
 }
 
+BlasTriangle blas_triangle(const pagewise::Trsm& call) {
+  const Op op = !call.is_transposed ? Op::none : call.is_conjugate ? Op::adjoint : Op::transpose;
+  return {{call.t.data, call.is_transposed ? call.t.row : call.t.col, call.t.page, op},
+          call.is_upper != call.is_transposed};
+}
+
 Program identity_program(const LuFactors& factors, void* x) {
   const Index n = factors.n;
   Program program = program_over({n, n, factors.pages});

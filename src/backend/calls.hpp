@@ -6,6 +6,7 @@
 
 #include "backend/fused_solve.hpp"
 #include "backend/pagewise/calls.hpp"
+#include "backend/pagewise/decomposition_calls.hpp"
 #include "backend/program.hpp"
 #include "backend/types.hpp"
 
@@ -114,11 +115,20 @@ struct Getri {
   bool was_offered = false;  ///< Whether Getrf was given X.
 };
 
+/// The triangle of a solve as BLAS takes it. `is_upper` is of what is stored.
+struct BlasTriangle {
+  BlasMatrix matrix;
+  bool is_upper;
+};
+[[nodiscard]] BlasTriangle blas_triangle(const pagewise::Trsm& call);
+
 /// The program that writes packed n×n identities.
 [[nodiscard]] Program identity_program(const LuFactors& factors, void* x);
 
 using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
-                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve>;
+                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve,
+                          pagewise::Decompose, pagewise::Stage, pagewise::Lapack, pagewise::FormQ, pagewise::Finish,
+                          pagewise::Vet, pagewise::Trsm, pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;
 
 /// The line that Graph::calls shows.
 [[nodiscard]] std::string describe(const Call& call);

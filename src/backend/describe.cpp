@@ -48,12 +48,34 @@ std::string text(const Getrs& call) {
 std::string text(const Getri& call) { return squares("getri", call.factors.n, call.factors.pages); }
 std::string text(const pagewise::Refactor& call) { return squares("refactor", call.rows, call.pages); }
 std::string text(const pagewise::Judge& call) { return squares("judge", call.rows, call.pages); }
-std::string text(const pagewise::Seal& call) { return "seal " + describe(Shape(call.rows, call.cols, call.pages)); }
 std::string text(const pagewise::Determinant& call) { return squares("determinant", call.rows, call.pages); }
 std::string text(const pagewise::Adjugate& call) { return squares("adjugate", call.rows, call.pages); }
 std::string text(const FusedSolve& call) {
   constexpr std::array names{"small determinant", "small inverse", "small solve", "small adjugate"};
   return squares(names[static_cast<std::size_t>(call.goal)], call.n, call.pages);
+}
+
+std::string named(const char* name, const pagewise::Pages& call) {
+  return fmt::format("{} {}", name, describe(Shape(call.rows, call.cols, call.pages)));
+}
+std::string text(const pagewise::Seal& call) { return named("seal", call); }
+std::string text(const pagewise::Decompose& call) {
+  constexpr std::array names{"small cholesky", "small qr", "small svd", "small eigh", "small eig", "small lstsq"};
+  return named(names[static_cast<std::size_t>(call.method)], call);
+}
+std::string text(const pagewise::Lapack& call) {
+  constexpr std::array names{"potrf", "geqrf", "gesvd", "heev", "geev", "gels"};
+  return named(names[static_cast<std::size_t>(call.method)], call);
+}
+std::string text(const pagewise::Stage& call) { return named("stage", call); }
+std::string text(const pagewise::FormQ& call) { return named("ungqr", call); }
+std::string text(const pagewise::Finish& call) { return named("finish", call); }
+std::string text(const pagewise::Vet& call) { return named("vet", call); }
+std::string text(const pagewise::Trsm& call) { return named("trsm", call); }
+std::string text(const pagewise::JoinPairs& call) { return named("join pairs", call); }
+std::string text(const pagewise::MovePages& call) { return named("move pages", call); }
+std::string text(const pagewise::Kron& call) {
+  return "kron " + describe(Shape(call.a_rows * call.b_rows, call.a_cols * call.b_cols, call.pages));
 }
 
 }  // namespace

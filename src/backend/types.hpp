@@ -14,11 +14,28 @@ namespace cayley::detail {
 
 static_assert(std::is_same_v<Index, element::Index>);
 
+// LAPACK's 32-bit integers are not an element type, so they lie in windows of another type of their size.
+inline constexpr Type int_storage = Type::float32;
+
 constexpr bool is_complex(Type type) { return type == Type::complex64 || type == Type::complex128; }
 
 constexpr Type real_type(Type type) {
   if (type == Type::complex64) return Type::float32;
   return type == Type::complex128 ? Type::float64 : type;
+}
+
+constexpr Type complex_type(Type type) { return real_type(type) == Type::float32 ? Type::complex64 : Type::complex128; }
+
+/// Real or complex like `type`, in double precision.
+constexpr Type wide_type(Type type) { return is_complex(type) ? Type::complex128 : Type::float64; }
+
+constexpr double epsilon_of(Type type) {
+  return real_type(type) == Type::float32 ? element::epsilon<float> : element::epsilon<double>;
+}
+
+/// The largest power of two.
+constexpr double huge_of(Type type) {
+  return real_type(type) == Type::float32 ? element::huge<float> : element::huge<double>;
 }
 
 /// Calls `function.operator()<T>()` for one of the four floating types.

@@ -15,6 +15,10 @@ namespace cayley::detail {
 /// The address of the first entry. Throws if the storage may not be used.
 [[nodiscard]] void* address(const Window& window);
 [[nodiscard]] Affine position_of(const Window& window);
+/// The window at that address, with one page standing for every page.
+[[nodiscard]] inline StridedPages strided(void* data, const Window& window) {
+  return {data, window.strides.row, window.strides.col, window.shape.pages == 1 ? 0 : window.strides.page};
+}
 
 [[nodiscard]] Window transposed(Window window);
 /// The same entries in the same column-major order, if strides can express that.

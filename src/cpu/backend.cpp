@@ -4,6 +4,7 @@
 #include "backend/element/random.hpp"
 #include "backend/pagewise/determinant.hpp"
 #include "backend/pagewise/judge.hpp"
+#include "backend/pagewise/rearranging.hpp"
 #include "backend/pagewise/refactor.hpp"
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
@@ -33,6 +34,13 @@ void run(const Random& call) {
     for (Index pair = 0; 2 * pair < count; ++pair) {
       element::write_random_pair<T>(static_cast<element::Real<T>*>(call.data), count, pair, call.normal, seed, draw);
     }
+  });
+}
+
+void run(const pagewise::Kron& call) {
+  const Index count = call.a_rows * call.b_rows * call.a_cols * call.b_cols * call.pages;
+  visit_floating(call.type, [&]<class T> {
+    pagewise::write_kron<T, Index>(call, 0, 1, pagewise::KronPosition<Index>::of(call, 1), count);
   });
 }
 
@@ -84,6 +92,15 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuReplay>(*this, steps);
   }
   [[nodiscard]] KernelStats kernel_stats() const override { return {}; }
+
+  [[nodiscard]] pagewise::Way way_for(const pagewise::Decompose& call) const override {
+    const bool is_tiled = call.method != pagewise::Method::eig && cpu::is_tiny(call.rows, call.cols + call.columns);
+    return is_tiled ? pagewise::Way::tile : pagewise::Way::lapack;
+  }
+  [[nodiscard]] std::uint64_t* alarm() const override {
+    thread_local std::uint64_t word = 0;
+    return &word;
+  }
 
  private:
   // The C library's heap is the pool.

@@ -87,4 +87,19 @@ void run(const Gemv& call) {
   });
 }
 
+void run(const pagewise::Trsm& call) {
+  if (call.uses_own_kernels && is_tiny(call.rows, call.rows + call.cols)) return run_tiled(call);
+  const BlasTriangle t = blas_triangle(call);
+  visit_floating(call.type, [&]<class T> {
+    const auto trsm = for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+    const T one = 1;
+    for (Index page = 0; page < call.pages; ++page) {
+      trsm(CblasColMajor, CblasLeft, t.is_upper ? CblasUpper : CblasLower, flag(t.matrix),
+           call.is_unit ? CblasUnit : CblasNonUnit, narrow(call.rows), narrow(call.cols), factor(one),
+           advance<T>(t.matrix.data, page * t.matrix.page_stride), narrow(t.matrix.leading_dimension),
+           advance<T>(call.b, page * call.rows * call.cols), narrow(call.rows));
+    }
+  });
+}
+
 }  // namespace cayley::detail::cpu

@@ -8,9 +8,6 @@
 namespace cayley::detail {
 namespace {
 
-// LAPACK's 32-bit integers are not an element type, so they lie in windows of another type of their size.
-constexpr Type int_storage = Type::float32;
-
 Window column_sums(const Window& window) {
   return reduce("norm", Reduction::sum, magnitudes(window), Axis::each_column);
 }

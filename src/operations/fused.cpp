@@ -5,15 +5,12 @@
 #include "core/submission.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
+#include "operations/faults.hpp"
 
 namespace cayley::detail::fused {
 namespace {
 
 using Goal = FusedSolve::Goal;
-
-StridedPages strided(void* data, const Window& window) {
-  return {data, window.strides.row, window.strides.col, window.shape.pages == 1 ? 0 : window.strides.page};
-}
 
 /// A call that the back end has agreed to, while its outputs are added.
 class Request {
@@ -54,18 +51,13 @@ class Request {
     return attempt;
   }
 
-  /// All threads share the alarm, so it is never reset. Each call has its own stamp, and so a refusal changes it.
   [[nodiscard]] Checked submit_and_wait(const char* operation, Layout layout) {
-    static std::atomic<std::uint64_t> stamps = 0;
-    require_not_recording(operation);
+    const Watch watch(operation, backend());
     Window x = add_x(layout);
-    call_.alarm = backend().alarm();
-    call_.stamp = ++stamps;
-    const volatile std::uint64_t& alarm = *call_.alarm;
-    const std::uint64_t before = alarm;
+    call_.alarm = watch.alarm();
+    call_.stamp = watch.stamp();
     submit();
-    backend().synchronize();
-    return {std::move(x), alarm != before};
+    return {std::move(x), watch.wait()};
   }
 
  private:

@@ -23,7 +23,7 @@ Window columns(const Window& window, Index first, Index size) {
 
 /// The norm of the solutions, which is step 0, must be far from overflow.
 double limit_for(int step, Type type) {
-  if (step == 0) return 0x1p-30 * (type == Type::float32 ? element::huge<float> : element::huge<double>);
+  if (step == 0) return 0x1p-30 * huge_of(type);
   return std::ldexp(0.5, -3 * step);
 }
 

@@ -4,9 +4,11 @@
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
 #include "operations/factorization.hpp"
+#include "operations/faults.hpp"
 #include "operations/fused.hpp"
 #include "operations/probed_solve.hpp"
 #include "operations/transfer.hpp"
+#include "operations/triangular.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -25,13 +27,8 @@ std::optional<Index> first_refused(const char* operation, const Window& flags) {
 void require_regular(const char* operation, const Shape& a, const Verdict& verdict) {
   const auto page = first_refused(operation, verdict.regular);
   if (!page) return;
-  const std::string what = a.pages == 1 ? fmt::format("the {} matrix", a) : fmt::format("page {}", *page);
   const double rcond = download_real(operation, entry(operation, verdict.rcond, 0, 0, *page))[0];
-  if (std::isnan(rcond)) fail<NumericalError>(operation, "{} is not finite: it holds NaN or infinity", what);
-  throw SingularMatrix(
-      fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see try_inverse and try_solve", operation,
-                  what, rcond),
-      rcond, *page);
+  Subject{operation, a}.refuse(*page, std::isnan(rcond) ? Fault::not_finite : Fault::singular, rcond);
 }
 
 /// Throws for the first solution that is not ok, given that its matrix is regular. Waits.
@@ -66,13 +63,9 @@ Window either(const Window& flag, const NodePtr& formula) {
   return seal(evaluate(marked), evaluate(number(true), flag.storage->backend()));
 }
 
-Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
+Shape square_solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
   require_square(operation, "A", a->shape);
-  if (a->shape.rows != b->shape.rows) {
-    fail(operation, "A is {} and B is {}, but their rows must be as many", a->shape, b->shape);
-  }
-  (void)common_backend(operation, a->backend, b->backend);
-  return {b->shape.rows, b->shape.cols, pair_pages(operation, a->shape, b->shape)};
+  return solution_shape(operation, a, b);
 }
 
 Window unchecked_solution(const Factorization& factors, const NodePtr& b, const Shape& shape) {
@@ -116,7 +109,7 @@ Window inverse(const char* operation, const Factorization& factors) {
 
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
   require_not_recording(operation);
-  const Shape shape = solution_shape(operation, leaf(factors.matrix()), b);
+  const Shape shape = square_solution_shape(operation, leaf(factors.matrix()), b);
   Window x;
   if (!factors.is_accepted() && ProbedSolve::applies(factors, shape)) {
     ProbedSolve probed(factors, b, shape);
@@ -134,7 +127,7 @@ Window solve(const char* operation, const Factorization& factors, const NodePtr&
 }
 
 Window solve(const NodePtr& a, const NodePtr& b) {
-  (void)solution_shape("solve", a, b);
+  (void)square_solution_shape("solve", a, b);
   if (auto x = fused_solution("solve", a, b, Layout::col_major)) return *std::move(x);
   return solve("solve", *factor("solve", a), b);
 }
@@ -160,7 +153,7 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 }
 
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
-  const Shape shape = solution_shape("try_solve", a, b);
+  const Shape shape = square_solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_solve", a, Factorization::Lifetime::one_inverse);
   if (!ProbedSolve::applies(*factors, shape)) {

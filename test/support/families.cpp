@@ -83,4 +83,22 @@ std::vector<Family> families(Index n, Field field, double precision) {
   return result;
 }
 
+std::vector<Family> families_of_any_rank(Index rows, Index cols, Field field, double precision) {
+  const Index n = std::max(rows, cols);
+  std::vector<Family> result = families(n, field, precision);
+  const auto add = [&](const char* name, Reference matrix) {
+    result.push_back({name, Duty::refuse, std::move(matrix)});
+  };
+  add("zero", Reference::constant({n, n}, 0));
+  add("ones", Reference::constant({n, n}, 1));
+  add("shift", Reference::generate({n, n}, [](Index i, Index j, Index) { return i + 1 == j ? 1 : 0; }));
+  add("half rank", whole({n, n / 2}, 7, field) * whole({n / 2, n}, 8, field));
+  add("falling to nothing", with_singular_values(n, [](double t) { return std::pow(1e-40, t); }, 9, field));
+  add("graded columns", Reference::generate({n, n}, [&, dense = gaussian({n, n}, 10, field)](Index i, Index j, Index) {
+        return dense(i, j) * std::pow(1e-30, static_cast<double>(j) / static_cast<double>(n));
+      }));
+  for (Family& family : result) family.matrix = family.matrix.block(0, 0, rows, cols);
+  return result;
+}
+
 }  // namespace cayley::test

@@ -33,4 +33,7 @@ struct Family {
 /// One n×n matrix of each family, for a type with that epsilon. n is at least 2.
 [[nodiscard]] std::vector<Family> families(Index n, Field field, double precision);
 
+/// The same, and matrices that lack more of their rank, cut to that many rows and columns.
+[[nodiscard]] std::vector<Family> families_of_any_rank(Index rows, Index cols, Field field, double precision);
+
 }  // namespace cayley::test

@@ -20,6 +20,7 @@ using Calls = std::vector<std::string>;
 inline constexpr std::array all_ops{Op::none, Op::transpose, Op::adjoint};
 inline constexpr std::array all_axes{Axis::each_column, Axis::each_row, Axis::across_pages};
 inline constexpr std::array all_edges{Edge::left, Edge::right, Edge::top, Edge::bottom};
+inline constexpr std::array both_routes{Route::fastest, Route::vendor};
 inline constexpr std::array all_layouts{Layout::row_major, Layout::col_major};
 
 /// The blocks that the pool hands out while `body` runs.

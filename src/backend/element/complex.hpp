@@ -124,6 +124,25 @@ CAYLEY_PORTABLE T conjugate(T x) {
   return x;
 }
 
+/// |x|².
+template <Floating T>
+CAYLEY_PORTABLE Real<T> squared(T x) {
+  if constexpr (is_complex<T>) {
+    return x.re * x.re + x.im * x.im;
+  } else {
+    return x * x;
+  }
+}
+
+template <Floating T>
+CAYLEY_PORTABLE T divided(T x, Real<T> divisor) {
+  if constexpr (is_complex<T>) {
+    return {x.re / divisor, x.im / divisor};
+  } else {
+    return x / divisor;
+  }
+}
+
 template <Floating T>
 CAYLEY_PORTABLE Real<T> magnitude(T x) {
   if constexpr (is_complex<T>) {

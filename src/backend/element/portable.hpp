@@ -68,6 +68,16 @@ CAYLEY_PORTABLE bool is_finite(R x) {
   return fabs(x) < infinity<R>();
 }
 
+/// 1 / √x, to an ulp or two.
+template <RealNumber R>
+CAYLEY_PORTABLE R reciprocal_root(R x) {
+#ifdef __CUDA_ARCH__
+  return ::rsqrt(x);
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
 // Unlike fmin and fmax, these two pass a NaN on.
 template <RealNumber R>
 CAYLEY_PORTABLE R smaller(R x, R y) {

@@ -31,7 +31,7 @@ CAYLEY_PORTABLE void multiply_wide(const Team& team, Page<const T> m, Index n, c
   const Index slices = slices_for(n, team.size());
   share_entries(team, n, slices, [&](Index i, Index slice) {
     auto sum = element::convert<Wide<T>>(0.0);
-    CAYLEY_LOAD_AHEAD
+    CAYLEY_UNROLL(4)
     for (Index j = slice; j < n; j += slices) sum = sum + element::convert<Wide<T>>(m(i, j)) * v[j];
     partial[i + slice * n] = sum;
   });
@@ -120,11 +120,6 @@ CAYLEY_PORTABLE void process(const Team& team, const Judge& call, Index page, vo
     static_cast<Real<T>*>(call.rcond)[page] = static_cast<Real<T>>(rcond);
     call.regular[page] = regular;
   }
-}
-
-template <class T>
-std::size_t scratch_bytes(const Seal& /*call*/, Index /*team_size*/) {
-  return 0;
 }
 
 template <class T, class Team>

@@ -3,20 +3,22 @@
 // All members take the same branches around those two.
 #pragma once
 
+#include "backend/fused_solve.hpp"
 #include "backend/pagewise/calls.hpp"
 
 #include <cstddef>
 
 // Before a counted loop, so that a GPU thread has several of its loads under way at once.
 #ifdef __CUDA_ARCH__
-#define CAYLEY_LOAD_AHEAD _Pragma("unroll 4")
+#define CAYLEY_PRAGMA(text) _Pragma(#text)
+#define CAYLEY_UNROLL(times) CAYLEY_PRAGMA(unroll times)
 #else
-#define CAYLEY_LOAD_AHEAD
+#define CAYLEY_UNROLL(times)
 #endif
 
 namespace cayley::pagewise {
 
-using element::Real;
+using element::divided, element::Real, element::squared;
 
 /// The most that `reduce` carries.
 inline constexpr std::size_t largest_reduced_value = 32;
@@ -29,7 +31,22 @@ struct SoloTeam {
   static CAYLEY_PORTABLE V reduce(V value, Merge /*merge*/) {
     return value;
   }
+
+  // It is one group of one lane, for the work on tiles.
+  [[nodiscard]] static CAYLEY_PORTABLE int group() { return 0; }
+  [[nodiscard]] static CAYLEY_PORTABLE int groups() { return 1; }
+  [[nodiscard]] static CAYLEY_PORTABLE int lane() { return 0; }
+  [[nodiscard]] static CAYLEY_PORTABLE int lanes() { return 1; }
+  static CAYLEY_PORTABLE void sync_group() {}
+  template <class... V>
+  static CAYLEY_PORTABLE void group_sums(V&... /*values*/) {}
 };
+
+/// The scratch memory that a call needs for each team, unless it has a function of its own.
+template <class T>
+std::size_t scratch_bytes(const Pages& /*call*/, Index /*team_size*/) {
+  return 0;
+}
 
 template <class T>
 struct Page {
@@ -45,6 +62,11 @@ CAYLEY_PORTABLE Page<T> packed_page(Void* pages, const Pages& call, Index page) 
 }
 
 template <class T>
+CAYLEY_PORTABLE Page<T> page_of(const detail::StridedPages& pages, Index page) {
+  return {static_cast<T*>(pages.data) + page * pages.page, pages.row, pages.col};
+}
+
+template <class T>
 CAYLEY_PORTABLE Page<const T> original_page(const Factored& call, Index page) {
   const Index* stride = call.a_position.stride;
   return {static_cast<const T*>(call.a) + page * stride[2], stride[0], stride[1]};
@@ -52,16 +74,22 @@ CAYLEY_PORTABLE Page<const T> original_page(const Factored& call, Index page) {
 
 template <class Team, class Body>
 CAYLEY_PORTABLE void share_range(const Team& team, Index begin, Index end, Body body) {
-  for (Index i = begin + team.rank(); i < end; i += team.size()) body(i);
+  using Count = decltype(team.rank());
+  for (auto i = static_cast<Count>(begin) + team.rank(); i < static_cast<Count>(end); i += team.size()) body(i);
 }
 
 /// Shares out the entries in column-major order, so that neighbouring members touch neighbouring memory.
-template <class Team, class Body>
-CAYLEY_PORTABLE void share_entries(const Team& team, Index rows, Index cols, Body body) {
+template <int Unrolled = 1, class Team, class Body>
+CAYLEY_PORTABLE void share_entries(const Team& team, Index row_count, Index col_count, Body body) {
+  using Count = decltype(team.rank());
+  const auto rows = static_cast<Count>(row_count);
   if (rows == 0) return;
-  const Index row_step = team.size() % rows;
-  const Index col_step = team.size() / rows;
-  for (Index i = team.rank() % rows, j = team.rank() / rows; j < cols;) {
+  const Count row_step = team.size() % rows;
+  const Count col_step = team.size() / rows;
+  Count i = team.rank() % rows;
+  Count j = team.rank() / rows;
+  CAYLEY_UNROLL(Unrolled)
+  for (Count entry = team.rank(); entry < rows * static_cast<Count>(col_count); entry += team.size()) {
     body(i, j);
     i += row_step;
     j += col_step;
@@ -88,7 +116,7 @@ CAYLEY_PORTABLE bool all_finite(const Team& team, Page<T> page, Index rows, Inde
   bool finite = true;
   const Index slices = rows == 0 || team.size() < rows ? 1 : team.size() / rows;
   share_entries(team, rows, slices, [&](Index i, Index slice) {
-    CAYLEY_LOAD_AHEAD
+    CAYLEY_UNROLL(4)
     for (Index j = slice; j < cols; j += slices) finite &= element::is_finite(page(i, j));
   });
   return all_agree(team, finite);

@@ -1,0 +1,11 @@
+#include "backend/pagewise/staging.hpp"
+
+#include "kernels/pagewise.cuh"
+
+namespace cayley::detail::cuda {
+
+void enqueue(Lane& lane, const pagewise::Stage& call) { enqueue_pagewise(lane, call); }
+void enqueue(Lane& lane, const pagewise::Finish& call) { enqueue_pagewise(lane, call); }
+void enqueue(Lane& lane, const pagewise::Vet& call) { enqueue_pagewise(lane, call); }
+
+}  // namespace cayley::detail::cuda

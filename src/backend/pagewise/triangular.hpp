@@ -1,0 +1,79 @@
+// Cholesky's factorization and substitution, on tiles.
+#pragma once
+
+#include "backend/pagewise/tile.hpp"
+
+namespace cayley::pagewise {
+
+template <class T>
+struct CholeskyWork {
+  Tile<T> a;
+
+  CAYLEY_PORTABLE CholeskyWork(const Decompose& call, Room<T>& room) : a(room.tile(call.rows, call.rows)) {}
+
+  /// Columns are divided by their pivots' roots only at the end, so that a step needs one sync.
+  template <class Team>
+  CAYLEY_PORTABLE Fault run(const Team& team, const Decompose& call, Index page) const {
+    const int n = a.rows;
+    Fault fault = load(team, Method::cholesky, call.a, page, a).fault;
+    for (int k = 0; k < n && fault == Fault::none; ++k) {
+      const Real<T> pivot = element::real_part(a(k, k));
+      if (!(pivot > 0)) fault = Fault::not_positive_definite;
+      for_groups(team, k + 1, n, [&](int j) {
+        const T factor = divided(element::conjugate(a(j, k)), pivot);
+        for_lanes(team, j, n, [&](int i) { a(i, j) = a(i, j) - a(i, k) * factor; });
+      });
+      team.sync();
+    }
+    share_range(team, 0, n, [&](int k) { a(k, k) = T(element::sqrt(element::real_part(a(k, k)))); });
+    team.sync();
+    const Page<T> l = output_page<T>(call.left, n, n, page);
+    share_entries(team, n, n, [&](int i, int j) {
+      const T entry = i < j ? T(0) : i == j ? a(j, j) : divided(a(i, j), element::real_part(a(j, j)));
+      l(i, j) = fault == Fault::none ? entry : nan_entry<T>();
+    });
+    return fault;
+  }
+};
+
+/// Overwrites X with T⁻¹·X, and syncs. The diagonal of T holds reciprocals.
+template <class T, class Team>
+CAYLEY_PORTABLE void substitute(const Team& team, const Tile<T>& t, bool is_upper, const Tile<T>& x) {
+  const int n = x.rows;
+  for_groups(team, 0, x.cols, [&](int j) {
+    T* column = x.column(j);
+    for (int step = 0; step < n; ++step) {
+      const int k = is_upper ? n - 1 - step : step;
+      const T known = column[k] * t(k, k);
+      for_lanes(team, is_upper ? 0 : k + 1, is_upper ? k : n, [&](int i) { column[i] = column[i] - t(i, k) * known; });
+      team.sync_group();
+    }
+    for_lanes(team, 0, n, [&](int i) { column[i] = column[i] * t(i, i); });
+  });
+  team.sync();
+}
+
+template <class T>
+struct TrsmWork {
+  Tile<T> t, x;
+
+  CAYLEY_PORTABLE TrsmWork(const Trsm& call, Room<T>& room)
+      : t(room.tile(call.rows, call.rows)), x(room.tile(call.rows, call.cols)) {}
+
+  template <class Team>
+  CAYLEY_PORTABLE void run(const Team& team, const Trsm& call, Index page) const {
+    const Page<const T> stored = page_of<const T>(call.t, page);
+    const Page<T> b = packed_page<T>(call.b, call, page);
+    share_entries<4>(team, t.rows, t.rows, [&](int i, int j) {
+      if (call.is_upper ? i <= j : i >= j)
+        t(i, j) = call.is_conjugate ? element::conjugate(stored(i, j)) : stored(i, j);
+    });
+    fill(team, x, b);
+    share_range(team, 0, t.rows, [&](int i) { t(i, i) = call.is_unit ? T(1) : T(1) / t(i, i); });
+    team.sync();
+    substitute(team, t, call.is_upper, x);
+    share_entries(team, x.rows, x.cols, [&](int i, int j) { b(i, j) = x(i, j); });
+  }
+};
+
+}  // namespace cayley::pagewise
