@@ -1,8 +1,7 @@
 // NumPy's .npy files: what is read, what is refused, and what is written.
 #include "support/files.hpp"
 
-#include <cayley/operators.hpp>
-#include <cayley/rearrange.hpp>
+#include <cayley/cayley.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -132,6 +131,13 @@ TEST_CASE("load refuses .npy entries that are missing, extra or do not fit the t
   }
   check_refused<float>(whole, "offset 136: the value is -1e+300, which is outside the range of float");
   check_refused(npy("<c8", "()", bytes_of<float>({1, 0})), "the entries are complex");
+}
+
+TEST_CASE("a .npy file that several threads read comes back whole", "[files]") {
+  const Folder folder;
+  const Mat a = Mat::uniform({2049, 1537}, 1);
+  cy::save(folder / "a.npy", a);
+  CHECK(max(abs(cy::load<double>(folder / "a.npy") - a)).value() == 0);
 }
 
 TEST_CASE("save writes the bytes that numpy.save does", "[files]") {

@@ -64,21 +64,26 @@ class NpyReader {
 
   Matrix<T> read_as(const Shape& shape) {
     Matrix<T> result = uninitialized<T>(shape);
-    const bool needs_no_copy =
-        header_.layout == Layout::col_major && !result.device().is_gpu() && detail::current_recording() == nullptr;
+    const bool needs_no_copy = needs_no_conversion() && header_.layout == Layout::col_major &&
+                               !result.device().is_gpu() && detail::current_recording() == nullptr;
+    if (needs_no_copy) {
+      read_values({static_cast<T*>(detail::address(result.window())), static_cast<std::size_t>(result.size())});
+      return result;
+    }
     for_each_slab(View<T>(result), header_.layout, [&](const View<T>& slab, std::span<T> values) {
-      if (needs_no_copy) return read_values({static_cast<T*>(detail::address(slab.window())), values.size()});
       read_values(values);
       slab.copy_from(values, header_.layout);
     });
     return result;
   }
 
+  [[nodiscard]] bool needs_no_conversion() const {
+    return header_.kind == kind_of<T> && header_.entry_bytes == sizeof(T) && header_.byte_order == std::endian::native;
+  }
+
   void read_values(std::span<T> values) {
+    if (needs_no_conversion()) return file_.read(std::as_writable_bytes(values));
     const char kind = header_.kind;
-    if (kind == kind_of<T> && header_.entry_bytes == sizeof(T) && header_.byte_order == std::endian::native) {
-      return file_.read(std::as_writable_bytes(values));
-    }
     if (kind == 'b') return convert<Flag>(values);
     if (kind == 'i') return convert_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(values);
     if (kind == 'u') return convert_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(values);

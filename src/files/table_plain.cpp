@@ -1,5 +1,6 @@
 #include "files/table_plain.hpp"
 
+#include "files/input_file.hpp"
 #include "files/numbers.hpp"
 
 #include <algorithm>
@@ -8,13 +9,11 @@
 #include <future>
 #include <limits>
 #include <string>
-#include <thread>
 
 namespace cayley::files {
 namespace {
 
 constexpr std::size_t stretch_bytes = std::size_t{1} << 20;
-constexpr unsigned most_threads = 8;
 
 constexpr std::array powers_of_ten{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                    1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -128,10 +127,7 @@ Stretch<T> read_stretch(std::string_view text, const PlainForm& form) {
 
 }  // namespace
 
-std::size_t bytes_for_stretches() {
-  static const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, most_threads);
-  return threads * stretch_bytes;
-}
+std::size_t bytes_for_stretches() { return reading_threads() * stretch_bytes; }
 
 template <Element T>
 std::vector<Stretch<T>> read_stretches(std::string_view text, const PlainForm& form) {
