@@ -13,6 +13,7 @@ add_executable(cayley-bench
   operations/batches.cpp
   operations/decompositions.cpp
   operations/first_formula.cpp
+  operations/host_products.cpp
   operations/kernel.cpp
   operations/kernels.cpp
   operations/products.cpp
@@ -36,6 +37,10 @@ if(CAYLEY_CUDA)
   target_compile_definitions(cayley-bench PRIVATE CAYLEY_BENCH_CUDA)
   target_link_libraries(cayley-bench PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver)
 endif()
+
+add_executable(cayley-bench-load load.cpp)
+target_link_libraries(cayley-bench-load PRIVATE cayley::cayley)
+cayley_set_warnings(cayley-bench-load)
 
 add_test(NAME bench.every_operation COMMAND cayley-bench --ops all --types all --tiny --seconds 0)
 

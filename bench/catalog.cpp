@@ -19,6 +19,7 @@ Catalog::Catalog() {
   add_batches(*this);
   add_decompositions(*this);
   add_transfers(*this);
+  add_host_products(*this);
 
   const Plan skinny{"skinny",
                     {"30000000x1", "1x10000000:block", "3x10000000", "10000000x3", "3x3x2000000"},

@@ -71,5 +71,6 @@ void add_solvers(Catalog& catalog);
 void add_batches(Catalog& catalog);
 void add_decompositions(Catalog& catalog);
 void add_transfers(Catalog& catalog);
+void add_host_products(Catalog& catalog);
 
 }  // namespace bench

@@ -5,10 +5,12 @@
 #include "lu/blocked.hpp"
 #include "routing.hpp"
 #include "runtime/capture.hpp"
+#include "runtime/guest_stream.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
 #include "small/small.hpp"
 #include "tiled/tiled.hpp"
+#include "vendor/host_product.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -27,9 +29,10 @@ class CudaBackend final : public Backend {
         gpu_{index, properties.multiProcessorCount, properties.sharedMemPerBlockOptin, *this, kernels_},
         // A blocking stream, so that a user's work on the default stream is ordered with ours.
         lane_(gpu_, cudaStreamDefault),
-        pool_(index, lane_.stream(), properties.totalGlobalMem),
-        transfers_(index, lane_.stream()),
-        capture_(gpu_, lane_.stream()) {}
+        home_(lane_.stream()),
+        pool_(index, home_, properties.totalGlobalMem),
+        transfers_(index, home_),
+        capture_(gpu_, home_) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
 
@@ -38,26 +41,68 @@ class CudaBackend final : public Backend {
     (void)cudaFree(pointer);
   }
 
+  [[nodiscard]] std::optional<std::string> foreign_place(const void* address) const override {
+    const DeviceScope scope(gpu_.index);
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
+    if (attributes.type == cudaMemoryTypeManaged) return std::nullopt;
+    if (attributes.type != cudaMemoryTypeDevice) return "host memory";
+    if (attributes.device != gpu_.index) return fmt::format("the memory of cuda:{}", attributes.device);
+    return std::nullopt;
+  }
+
   void upload(void* destination, const void* host, const HostLines& lines) override {
     const DeviceScope scope(gpu_.index);
+    const Turn turn(home_, Turn::On::home);
     transfers_.upload(destination, host, lines);
   }
 
   void download(void* host, const HostLines& lines, const void* source) override {
     const DeviceScope scope(gpu_.index);
+    const Turn turn(home_, Turn::On::home);
     transfers_.download(host, lines, source);
   }
 
   void synchronize() override {
     const DeviceScope scope(gpu_.index);
-    check(cudaStreamSynchronize(lane_.stream()), "cudaStreamSynchronize");
+    if (const GuestStream* guest = GuestStream::of(home_)) guest->lead_home();
+    check(cudaStreamSynchronize(home_), "cudaStreamSynchronize");
+  }
+
+  void wait_quietly() const noexcept override {
+    catch_up_with_guest();
+    (void)cudaStreamSynchronize(home_);
+  }
+
+  void wait_for_everyone() noexcept override {
+    try {
+      const DeviceScope scope(gpu_.index);
+      const auto lock = capture_.hold_off();  // Waiting for the whole GPU would ruin a capture.
+      check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+    } catch (...) {  // NOLINT(bugprone-empty-catch): a failure of the device comes up again in the next call
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<StreamLoan> borrow(Stream stream) override {
+    const DeviceScope scope(gpu_.index);
+    return std::make_unique<GuestStream>(gpu_.index, home_, stream, [this] { bring_lane_home(); });
+  }
+
+  [[nodiscard]] Stream current_stream() const override {
+    const GuestStream* guest = GuestStream::of(home_);
+    return guest != nullptr ? guest->stream() : home_;
   }
 
   void run(const Call& call) override {
     const DeviceScope scope(gpu_.index);
     const std::scoped_lock lock(mutex_);
-    (void)lane_.launch(call);  // The pool frees in stream order, so its scratch memory may go at once.
+    Resources resources;  // The pool frees in stream order, so they may go as soon as the turn is over.
+    const Turn turn(home_, Turn::On::guest);
+    lane_.move_to(turn.stream());
+    resources = lane_.launch(call);
   }
+
+  void multiply_on_host(const Gemm& call, std::span<const Device> devices) override { cublas_xt_gemm(call, devices); }
 
   [[nodiscard]] std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) override {
     const DeviceScope scope(gpu_.index);
@@ -80,13 +125,30 @@ class CudaBackend final : public Backend {
   [[nodiscard]] std::uint64_t* alarm() const override { return static_cast<std::uint64_t*>(alarm_.get()); }
 
  private:
-  void wait_quietly() const noexcept { (void)cudaStreamSynchronize(lane_.stream()); }
+  void catch_up_with_guest() const noexcept {
+    if (const GuestStream* guest = GuestStream::of(home_)) guest->quietly(&GuestStream::lead_home);
+  }
 
+  void bring_lane_home() noexcept {
+    try {
+      const DeviceScope scope(gpu_.index);
+      const std::scoped_lock lock(mutex_);
+      lane_.move_to(home_);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the next call tries again, and reports it
+    }
+  }
+
+  // A block belongs to the home stream, but a guest's kernels may be the first and the last to use it.
   [[nodiscard]] void* take_from_pool(std::size_t bytes) override {
     const DeviceScope scope(gpu_.index);
-    return pool_.take(bytes);
+    void* pointer = pool_.take(bytes);
+    if (const GuestStream* guest = GuestStream::of(home_)) guest->quietly(&GuestStream::follow_home);
+    return pointer;
   }
-  void return_to_pool(void* pointer, std::size_t bytes) noexcept override { pool_.give_back(pointer, bytes); }
+  void return_to_pool(void* pointer, std::size_t bytes) noexcept override {
+    catch_up_with_guest();
+    pool_.give_back(pointer, bytes);
+  }
   void trim_pool() override { pool_.trim(); }
   [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override { return pool_.reserved(); }
 
@@ -95,6 +157,7 @@ class CudaBackend final : public Backend {
   Gpu gpu_;
   std::mutex mutex_;
   Lane lane_;
+  cudaStream_t home_;  ///< The lane's own stream.
   Pool pool_;
   Transfers transfers_;
   Capture capture_;

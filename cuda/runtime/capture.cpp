@@ -1,5 +1,7 @@
 #include "runtime/capture.hpp"
 
+#include "runtime/guest_stream.hpp"
+
 #include <algorithm>
 #include <set>
 
@@ -19,7 +21,8 @@ class GraphReplay final : public Replay {
   void run() override {
     const DeviceScope scope(gpu_);
     const std::scoped_lock lock(mutex_);  // A graph object is not thread-safe.
-    check(cudaGraphLaunch(executable_.get(), stream_), "cudaGraphLaunch");
+    const Turn turn(stream_, Turn::On::home);
+    check(cudaGraphLaunch(executable_.get(), turn.stream()), "cudaGraphLaunch");
   }
 
  private:

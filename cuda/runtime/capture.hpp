@@ -16,6 +16,8 @@ class Capture {
   Capture(const Gpu& gpu, cudaStream_t replay_stream) : gpu_(gpu), replay_stream_(replay_stream) {}
 
   [[nodiscard]] std::unique_ptr<Replay> prepare(const std::vector<Step>& steps);
+  /// No capture runs while the lock is held.
+  [[nodiscard]] std::unique_lock<std::mutex> hold_off() { return std::unique_lock(mutex_); }
 
  private:
   void launch_all(const std::vector<Step>& steps, const std::vector<std::size_t>& lane_of, Resources& resources);

@@ -31,11 +31,23 @@ Lane::Lane(const Gpu& gpu, unsigned stream_flags)
   check(cudaStreamSynchronize(stream()), "cudaStreamSynchronize");
 }
 
+void Lane::bind(cublasHandle_t handle, cudaStream_t stream) const {
+  // In this order, since setting the stream resets the workspace.
+  check(cublasSetStream(handle, stream), "cublasSetStream");
+  check(cublasSetWorkspace(handle, workspace_.get(), workspace_bytes), "cublasSetWorkspace");
+}
+
+void Lane::move_to(cudaStream_t stream) {
+  if (stream == current_stream_) return;
+  if (blas_) bind(blas_.get(), stream);
+  if (solver_) check(cusolverDnSetStream(solver_.get(), stream), "cusolverDnSetStream");
+  current_stream_ = stream;
+}
+
 cublasHandle_t Lane::blas() {
   if (!blas_) {
     auto handle = make<decltype(blas_)>("cublasCreate", cublasCreate);
-    check(cublasSetStream(handle.get(), stream()), "cublasSetStream");
-    check(cublasSetWorkspace(handle.get(), workspace_.get(), workspace_bytes), "cublasSetWorkspace");
+    bind(handle.get(), stream());
     blas_ = std::move(handle);
   }
   return blas_.get();

@@ -40,7 +40,9 @@ class Lane {
   Lane(const Gpu& gpu, unsigned stream_flags);
 
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
-  [[nodiscard]] cudaStream_t stream() const { return stream_.get(); }
+  [[nodiscard]] cudaStream_t stream() const { return current_stream_; }
+  /// Moves the lane to another stream, or back to its own. The caller keeps the calls in order.
+  void move_to(cudaStream_t stream);
   [[nodiscard]] cublasHandle_t blas();
   [[nodiscard]] cusolverDnHandle_t solver();
   /// Handles are made on first use, which must not fall inside a capture.
@@ -64,8 +66,11 @@ class Lane {
   [[nodiscard]] Resources launch(const Call& call);
 
  private:
+  void bind(cublasHandle_t handle, cudaStream_t stream) const;
+
   const Gpu& gpu_;
   Unique<cudaStream_t, cudaStreamDestroy> stream_;
+  cudaStream_t current_stream_ = stream_.get();
   Unique<cudaStream_t, cudaStreamDestroy> urgent_stream_;
   Event handover_ = make_event();
   Unique<void*, cudaFree> workspace_;

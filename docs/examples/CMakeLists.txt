@@ -1,6 +1,7 @@
 # Each example checks its own result, and so is a test too.
 function(add_example name)
-  add_executable(example-${name} ${name}.cpp)
+  file(GLOB source ${name}.cpp ${name}.cu)
+  add_executable(example-${name} ${source})
   target_link_libraries(example-${name} PRIVATE cayley::cayley ${ARGN})
   cayley_set_warnings(example-${name})
   add_test(NAME example-${name} COMMAND example-${name})
@@ -14,6 +15,14 @@ endforeach()
 find_package(Eigen3 3.4 QUIET NO_MODULE)
 if(Eigen3_FOUND)
   add_example(kalman Eigen3::Eigen)
+endif()
+
+if(CAYLEY_CUDA)
+  add_example(own_kernel CUDA::cudart)
+  set_target_properties(example-own_kernel PROPERTIES CUDA_RUNTIME_LIBRARY None)
+  # As a flag, because the CMake of Debian 12 does not know that nvcc has C++20.
+  target_compile_options(example-own_kernel PRIVATE -std=c++20)
+  set_tests_properties(example-own_kernel PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 set_tests_properties(example-digits example-principal_components PROPERTIES SKIP_RETURN_CODE 77)

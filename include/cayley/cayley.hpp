@@ -1,4 +1,4 @@
-// All of Cayley, except the Eigen bridge in <cayley/eigen.hpp>.
+// All of Cayley, except the bridges in <cayley/eigen.hpp> and <cayley/dlpack.hpp>.
 #pragma once
 
 #include <cayley/arena.hpp>
@@ -10,8 +10,10 @@
 #include <cayley/errors.hpp>
 #include <cayley/expr.hpp>
 #include <cayley/files.hpp>
+#include <cayley/foreign.hpp>
 #include <cayley/functions.hpp>
 #include <cayley/graph.hpp>
+#include <cayley/host_product.hpp>
 #include <cayley/identity.hpp>
 #include <cayley/map.hpp>
 #include <cayley/matrix.hpp>
@@ -23,6 +25,7 @@
 #include <cayley/reductions.hpp>
 #include <cayley/scalar.hpp>
 #include <cayley/solve.hpp>
+#include <cayley/stream.hpp>
 #include <cayley/symbol.hpp>
 #include <cayley/types.hpp>
 #include <cayley/view.hpp>

@@ -65,6 +65,12 @@ class FileError : public Error {
   using Error::Error;
 };
 
+/// Memory from outside cannot be viewed as asked: it is null, misaligned, read-only, or holds another type.
+class ImportError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The body given to `record` did something that cannot be replayed.
 class RecordingError : public Error {
  public:

@@ -2,11 +2,14 @@
 #pragma once
 
 #include <cayley/device.hpp>
+#include <cayley/stream.hpp>
 
 #include "backend/calls.hpp"
 
 #include <atomic>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 namespace cayley::detail {
@@ -35,6 +38,15 @@ class Replay {
   virtual void run() = 0;
 };
 
+/// While it exists, the calls of the thread that made it run on a stream of the program's.
+class StreamLoan {
+ public:
+  StreamLoan() = default;
+  StreamLoan(const StreamLoan&) = delete;
+  StreamLoan& operator=(const StreamLoan&) = delete;
+  virtual ~StreamLoan() = default;
+};
+
 class Backend {
  public:
   explicit Backend(Device device) : device_(device) {}
@@ -49,6 +61,8 @@ class Backend {
   void deallocate(void* pointer, std::size_t bytes) noexcept;
   /// Frees memory from the device's ordinary allocator.
   virtual void free_foreign(void* pointer) noexcept = 0;
+  /// Empty if the address is in this device's memory, and otherwise where it is, such as "host memory".
+  [[nodiscard]] virtual std::optional<std::string> foreign_place(const void* address) const = 0;
   [[nodiscard]] MemoryStats memory_stats() const;
   void trim_memory();
 
@@ -57,8 +71,18 @@ class Backend {
   /// Waits.
   virtual void download(void* host, const HostLines& lines, const void* source) = 0;
   virtual void synchronize() = 0;
+  /// The same for a destructor.
+  virtual void wait_quietly() const noexcept {}
+  /// Also waits for the work that other libraries have queued on the device.
+  virtual void wait_for_everyone() noexcept {}
+
+  /// Null on a device without streams.
+  [[nodiscard]] virtual std::unique_ptr<StreamLoan> borrow(Stream /*stream*/) { return nullptr; }
+  [[nodiscard]] virtual Stream current_stream() const { return nullptr; }
 
   virtual void run(const Call& call) = 0;
+  /// A product of one page in host memory, shared among those devices, of which this is the first. Waits.
+  virtual void multiply_on_host(const Gemm& call, std::span<const Device> devices) = 0;
   /// The steps must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) = 0;
   [[nodiscard]] virtual KernelStats kernel_stats() const = 0;

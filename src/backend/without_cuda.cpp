@@ -2,6 +2,7 @@
 #include <cayley/errors.hpp>
 
 #include "backend/backend.hpp"
+#include "backend/trace.hpp"
 
 namespace cayley::detail {
 
@@ -10,5 +11,9 @@ int count_cuda_devices() { return 0; }
 std::unique_ptr<Backend> make_cuda_backend(int index) {
   throw DeviceError("cuda:" + std::to_string(index) + " is not available: Cayley was built without CUDA");
 }
+
+bool is_profiled() noexcept { return false; }
+bool begin_range(const char* /*name*/) noexcept { return false; }
+void end_range() noexcept {}
 
 }  // namespace cayley::detail

@@ -7,7 +7,6 @@
 namespace cayley::detail {
 
 void require_valid(const char* operation, const Shape& shape) {
-  constexpr Index most_entries = Index{1} << 58;
   Index entries = 1;
   for (const Index extent : {shape.rows, shape.cols, shape.pages}) {
     if (extent < 0) fail(operation, "the shape {} has a negative extent", shape);
@@ -41,6 +40,18 @@ void require_entry(const char* operation, const Shape& whole, Index row, Index c
 
 void require_one_page(const char* operation, const Shape& shape) {
   if (shape.pages != 1) fail(operation, "this needs one page, but the shape is {}", shape);
+}
+
+Index checked_pitch(const char* operation, const Shape& shape, Layout layout, std::optional<Index> leading_dimension) {
+  require_valid(operation, shape);
+  const auto [length, lines, pages] = layout == Layout::row_major ? transposed(shape) : shape;
+  const Index pitch = leading_dimension.value_or(length);
+  if (pitch < length) {
+    fail(operation, "the leading dimension is {}, but a {} matrix in this layout needs at least {}", pitch, shape,
+         length);
+  }
+  require_valid(operation, {pitch, lines, pages});
+  return pitch;
 }
 
 Index pair_pages(const char* operation, const Shape& a, const Shape& b) {

@@ -2,6 +2,7 @@
 
 #include <cayley/graph.hpp>
 
+#include "backend/trace.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 
@@ -41,9 +42,15 @@ void Recording::add(Backend& backend, Call call, std::vector<Use> uses) {
   const std::size_t index = steps_.size();
   Step step{std::move(call), {}};
   for (const Use& use : uses) {
-    const History& history = history_[use.storage];
-    if (history.writer) step.after.push_back(*history.writer);
-    if (use.writes) step.after.insert(step.after.end(), history.readers.begin(), history.readers.end());
+    const auto follow = [&](const History& history) {
+      if (history.writer) step.after.push_back(*history.writer);
+      if (use.writes) step.after.insert(step.after.end(), history.readers.begin(), history.readers.end());
+    };
+    follow(history_[use.storage]);
+    if (!use.storage->is_foreign()) continue;
+    for (const auto& [other, history] : history_) {
+      if (other != use.storage && other->overlaps(*use.storage)) follow(history);
+    }
   }
   for (const Use& use : uses) {
     History& history = history_[use.storage];
@@ -65,6 +72,7 @@ std::optional<std::uint64_t> Recording::version_of(const Storage& storage) const
 }
 
 void Recording::finish() {
+  const Trace trace("record");
   if (refusal_ != nullptr) throw RecordingError(refusal_);
   // Pinned only now, so that the body's own temporaries could still be moved for free.
   for (const auto& [storage, history] : history_)
@@ -73,6 +81,7 @@ void Recording::finish() {
 }
 
 void Recording::run() const {
+  const Trace trace("Graph::run");
   for (const auto& [storage, history] : history_) storage->require_memory();
   if (current != nullptr) {
     for (std::size_t i = 0; i < steps_.size(); ++i) current->add(*backend_, steps_[i].call, uses_[i]);

@@ -1,5 +1,6 @@
 #include "core/submission.hpp"
 
+#include "backend/trace.hpp"
 #include "core/window.hpp"
 
 namespace cayley::detail {
@@ -17,6 +18,8 @@ void Submission::submit(Call call) {
   if (recording_ != nullptr) {
     recording_->add(*backend_, std::move(call), std::move(uses_));
   } else {
+    std::optional<Trace> trace;
+    if (is_profiled()) trace.emplace(describe(call).c_str());
     backend_->run(call);
   }
 }

@@ -3,6 +3,7 @@
 #include "backend/types.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
+#include "core/exposed.hpp"
 
 #include <algorithm>
 
@@ -30,10 +31,19 @@ Index reach(const Window& window, Index period = 0) {
   return distance;
 }
 
+bool share_storage(const Window& a, const Window& b) {
+  return a.storage == b.storage || (a.storage && b.storage && a.storage->overlaps(*b.storage));
+}
+
+/// The address of the first entry, as a number.
+Index first_byte(const Window& window) {
+  return (window.storage ? reinterpret_cast<Index>(window.storage->data()) : 0) + window.offset * size_of(window.type);
+}
+
 /// Whether their offsets differ modulo the period: blocks with other rows do, modulo the leading dimension.
-bool are_apart_modulo(const Window& a, const Window& b, Index period) {
+bool are_apart_modulo(const Window& a, const Window& b, Index distance, Index period) {
   if (period <= 1) return false;
-  const Index gap = ((b.offset - a.offset) % period + period) % period;
+  const Index gap = (distance % period + period) % period;
   return gap > reach(a, period) && gap + reach(b, period) < period;
 }
 
@@ -62,8 +72,9 @@ void* address(const Window& window) {
 }
 
 void* export_pointer(const Window& window) {
-  if (window.storage) window.storage->mark_exported();
-  return address(window);
+  void* pointer = address(window);
+  if (window.storage && !window.storage->is_exposed()) exposed::add(window.storage);
+  return pointer;
 }
 
 Affine position_of(const Window& window) { return {0, {window.strides.row, window.strides.col, window.strides.page}}; }
@@ -130,15 +141,26 @@ bool is_packed(const Window& window) {
   return true;
 }
 
+std::optional<Index> entries_between(const Window& from, const Window& to) {
+  if (from.type != to.type) return std::nullopt;
+  if (from.storage == to.storage) return to.offset - from.offset;
+  return (first_byte(to) - first_byte(from)) / size_of(from.type);
+}
+
 bool is_same_place(const Window& a, const Window& b) {
-  return a.storage == b.storage && a.offset == b.offset && a.shape == b.shape &&
+  return share_storage(a, b) && entries_between(a, b) == 0 && a.shape == b.shape &&
          std::ranges::equal(runs_of(a), runs_of(b), [](Run p, Run q) { return p.extent == 1 || p.stride == q.stride; });
 }
 
 bool may_overlap(const Window& a, const Window& b) {
-  if (a.storage != b.storage || count(a.shape) == 0 || count(b.shape) == 0) return false;
-  if (a.offset + reach(a) < b.offset || b.offset + reach(b) < a.offset) return false;
-  return std::ranges::none_of(runs_of(a), [&](const Run& run) { return are_apart_modulo(a, b, run.stride); });
+  if (!share_storage(a, b) || count(a.shape) == 0 || count(b.shape) == 0) return false;
+  const auto end_byte = [](const Window& window) {
+    return first_byte(window) + (reach(window) + 1) * size_of(window.type);
+  };
+  if (end_byte(a) <= first_byte(b) || end_byte(b) <= first_byte(a)) return false;
+  const std::optional<Index> distance = entries_between(a, b);
+  return !distance || std::ranges::none_of(
+                          runs_of(a), [&](const Run& run) { return are_apart_modulo(a, b, *distance, run.stride); });
 }
 
 Watcher::Watcher(Window window) noexcept : window_(std::move(window)) {

@@ -26,6 +26,8 @@ namespace cayley::detail {
 
 /// Whether the entries lie end to end in column-major order.
 [[nodiscard]] bool is_packed(const Window& window);
+/// How far the first entry of `to` lies behind that of `from`. Empty if they differ in type.
+[[nodiscard]] std::optional<Index> entries_between(const Window& from, const Window& to);
 /// Whether the two put each entry at the same address.
 [[nodiscard]] bool is_same_place(const Window& a, const Window& b);
 /// False only if the two have no entry in common.

@@ -9,8 +9,12 @@
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
 
+#include <fcntl.h>
 #include <malloc.h>
+#include <unistd.h>
 
+#include <array>
+#include <cerrno>
 #include <concepts>
 #include <cstdlib>
 
@@ -57,6 +61,15 @@ void run(const PagewiseCall& call) {
 
 namespace {
 
+/// Reading a GPU's memory would end the process. The kernel reports that as an error instead, and starts no GPU.
+bool is_unreadable(const void* address) {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  const bool faults = ::write(ends[1], address, 1) < 0 && errno == EFAULT;
+  for (const int end : ends) ::close(end);
+  return faults;
+}
+
 class CpuReplay final : public Replay {
  public:
   CpuReplay(Backend& backend, const std::vector<Step>& steps) : backend_(backend), steps_(steps) {}
@@ -76,6 +89,10 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
   void free_foreign(void* pointer) noexcept override { std::free(pointer); }
+  [[nodiscard]] std::optional<std::string> foreign_place(const void* address) const override {
+    if (is_unreadable(address)) return "memory that the host cannot read, such as a GPU's";
+    return std::nullopt;
+  }
 
   void upload(void* destination, const void* host, const HostLines& lines) override {
     pack(lines, host, 0, lines.bytes(), destination);
@@ -88,6 +105,7 @@ class CpuBackend final : public Backend {
   void run(const Call& call) override {
     std::visit([](const auto& alternative) { cpu::run(alternative); }, call);
   }
+  void multiply_on_host(const Gemm& call, std::span<const Device> /*devices*/) override { cpu::run(call); }
   [[nodiscard]] std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) override {
     return std::make_unique<CpuReplay>(*this, steps);
   }

@@ -1,4 +1,5 @@
 // `load` and `save`: the extension chooses the format.
+#include "backend/trace.hpp"
 #include "core/recording.hpp"
 #include "files/matrix_market.hpp"
 #include "files/npy.hpp"
@@ -36,6 +37,7 @@ constexpr std::array formats{
 /// Calls `use` with the path's format.
 template <Element T, class Use>
 auto with_format(const char* operation, const std::string& path, const Use& use) try {
+  const detail::Trace trace(operation);
   const std::string name = files::lower_case(path);
   std::string extensions;
   for (const Format<T>& format : formats<T>) {

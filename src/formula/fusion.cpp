@@ -60,8 +60,10 @@ bool Fusion::overwrites_input() const {
     const Window& destination = assignments_[k].destination;
     for (std::size_t i = 0; i < windows_.size(); ++i) {
       if (windows_[i] == nullptr || !may_overlap(*windows_[i], destination)) continue;
+      const std::optional<Index> distance = entries_between(destination, *windows_[i]);
+      if (!distance) return true;
       Affine read = program_.inputs[i].position;
-      read.offset += windows_[i]->offset - destination.offset;
+      read.offset += *distance;
       if (read != program_.outputs[k].position) return true;
     }
   }

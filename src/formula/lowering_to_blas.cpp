@@ -84,6 +84,16 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
     return Outcome::done;
   }
 
+  // A row-major destination is a column-major one for the transposed statement.
+  if (m > 1 && n > 1 && destination.strides.col == 1 && destination.strides.row > 1) {
+    const auto turned = [](Term term) {
+      term.transposed = !term.transposed;
+      return term;
+    };
+    const Term turned_addend = turned(addend != nullptr ? *addend : product);
+    return multiply(transposed(destination), turned(product), addend != nullptr ? &turned_addend : nullptr);
+  }
+
   // (A·B)ᵀ = Bᵀ·Aᵀ. The factors of both operands join the product's own.
   Term left = product;
   left.core = &product.node().slots[product.transposed ? 1 : 0];
@@ -107,8 +117,10 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
   Factor beta = 0;
   if (addend != nullptr) {
     const Term peeled = peel(*addend, Division::any);
-    const Window* window = peeled.conjugated || peeled.transposed ? nullptr : stored(peeled.node());
-    const bool is_destination = window != nullptr && is_same_place(*window, destination);
+    const Window* window = peeled.conjugated ? nullptr : stored(peeled.node());
+    const bool is_destination =
+        window != nullptr &&
+        (peeled.transposed ? is_same_place(transposed(*window), destination) : is_same_place(*window, destination));
     if (!is_destination) assign(destination, without_factor(*addend));
     beta = is_destination ? peeled.factor : addend->factor;
   }

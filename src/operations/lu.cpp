@@ -1,4 +1,5 @@
 // Making a factorization, and what can be read from it without the singularity test.
+#include "backend/trace.hpp"
 #include "core/window.hpp"
 #include "formula/node.hpp"
 #include "operations/factorization.hpp"
@@ -11,6 +12,7 @@ namespace cayley::detail {
 namespace {
 
 Window signed_adjugate(const char* operation, const NodePtr& a, bool checkerboard) {
+  const Trace trace(operation);
   if (auto x = fused::adjugate(a, checkerboard)) return *std::move(x);
   return factor(operation, a, Factorization::Lifetime::one_inverse)->adjugate(checkerboard);
 }
@@ -23,6 +25,7 @@ FactorizationPtr factor(const char* operation, const NodePtr& a, Factorization::
 }
 
 FactorizationPtr factor_and_keep(const NodePtr& a) {
+  const Trace trace("lu");
   require_square("lu", "A", a->shape);
   return std::make_shared<Factorization>(evaluate(a), Factorization::Lifetime::kept);
 }
@@ -32,16 +35,19 @@ Determinant determinant(const Factorization& factors) { return factors.determina
 Window rcond(const Factorization& factors) { return factors.judge(factors.invert()).rcond; }
 
 Window det(const NodePtr& a) {
+  const Trace trace("det");
   if (auto value = fused::det(a)) return *std::move(value);
   return factor("det", a)->determinant().value;
 }
 
 Determinant slogdet(const NodePtr& a) {
+  const Trace trace("slogdet");
   if (auto logarithm = fused::slogdet(a)) return *std::move(logarithm);
   return factor("slogdet", a)->determinant();
 }
 
 Window rcond(const NodePtr& a) {
+  const Trace trace("rcond");
   if (auto value = fused::rcond(a)) return *std::move(value);
   return rcond(*factor("rcond", a, Factorization::Lifetime::one_inverse));
 }

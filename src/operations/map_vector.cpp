@@ -1,5 +1,6 @@
 #include <cayley/map.hpp>
 
+#include "backend/trace.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
@@ -9,6 +10,7 @@ namespace cayley::detail {
 
 std::vector<Window> evaluate_vectors(std::span<const std::vector<NodePtr>> vectors, std::span<const Type> types,
                                      const Shape& arguments, Device device) {
+  const Trace trace("map_vector");
   Backend& backend = backend_of(device);
   // A Scalar that the function captured may bring pages of its own.
   Shape shape = arguments;

@@ -1,5 +1,6 @@
 #include <cayley/cayley.hpp>
 
+#include "backend/trace.hpp"
 #include "core/checks.hpp"
 #include "formula/node.hpp"
 
@@ -28,6 +29,7 @@ Expr<T> shifted_exp(const Expr<T>& a, const Expr<T>& top) {
 }  // namespace
 
 Window logsumexp(const NodePtr& node, std::optional<Axis> axis) {
+  const Trace trace("logsumexp");
   return visit_real(node->type, [&]<class T> {
     const auto total = [&](const Expr<T>& terms) {
       return Expr<T>(leaf(reduce("logsumexp", Reduction::sum, terms.node(), axis)));
@@ -40,6 +42,7 @@ Window logsumexp(const NodePtr& node, std::optional<Axis> axis) {
 }
 
 Window softmax(const NodePtr& node, Axis axis) {
+  const Trace trace("softmax");
   if (count(node->shape) == 0) return evaluate(node);
   return visit_real(node->type, [&]<class T> {
     const Expr<T> a(leaf(materialize(node)));

@@ -1,5 +1,6 @@
 #include <cayley/reductions.hpp>
 
+#include "backend/trace.hpp"
 #include "backend/types.hpp"
 #include "core/checks.hpp"
 #include "core/window.hpp"
@@ -32,6 +33,7 @@ NodePtr terms_of_trace(const NodePtr& node) {
 }  // namespace
 
 Window reduce(const char* operation, Reduction reduction, const NodePtr& node, std::optional<Axis> axis) {
+  const Trace trace(operation);
   const Shape shape = reduced_shape(node->shape, axis);
   const bool folds_nothing = count(node->shape) == 0 && count(shape) != 0;
   if (folds_nothing && reduction != Reduction::sum && reduction != Reduction::norm) {

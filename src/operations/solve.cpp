@@ -1,4 +1,5 @@
 // The solvers with their checks. A plain form waits to see whether to throw, and a try_ form marks the pages instead.
+#include "backend/trace.hpp"
 #include "backend/types.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
@@ -93,6 +94,7 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
 }  // namespace
 
 Window inverse(const NodePtr& a) {
+  const Trace trace("inverse");
   const auto checked = fused::inverse(a);
   if (!checked) return inverse("inverse", *factor("inverse", a, Factorization::Lifetime::one_inverse));
   if (checked->alarmed) require_regular("inverse", a);
@@ -100,6 +102,7 @@ Window inverse(const NodePtr& a) {
 }
 
 Window inverse(const char* operation, const Factorization& factors) {
+  const Trace trace(operation);
   require_not_recording(operation);
   Window x = factors.invert();
   require_regular(operation, x.shape, factors.judge(x));
@@ -108,6 +111,7 @@ Window inverse(const char* operation, const Factorization& factors) {
 }
 
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
+  const Trace trace(operation);
   require_not_recording(operation);
   const Shape shape = square_solution_shape(operation, leaf(factors.matrix()), b);
   Window x;
@@ -127,12 +131,14 @@ Window solve(const char* operation, const Factorization& factors, const NodePtr&
 }
 
 Window solve(const NodePtr& a, const NodePtr& b) {
+  const Trace trace("solve");
   (void)square_solution_shape("solve", a, b);
   if (auto x = fused_solution("solve", a, b, Layout::col_major)) return *std::move(x);
   return solve("solve", *factor("solve", a), b);
 }
 
 Window right_divide(const NodePtr& a, const NodePtr& b) {
+  const Trace trace("right_divide");
   require_square("right_divide", "B", b->shape);
   if (a->shape.cols != b->shape.cols) {
     fail("right_divide", "A is {} and B is {}, but their columns must be as many", a->shape, b->shape);
@@ -145,6 +151,7 @@ Window right_divide(const NodePtr& a, const NodePtr& b) {
 }
 
 UntypedAttempt try_inverse(const NodePtr& a) {
+  const Trace trace("try_inverse");
   if (auto attempt = fused::try_inverse(a)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_inverse", a, Factorization::Lifetime::one_inverse);
   const Window x = factors->invert();
@@ -153,6 +160,7 @@ UntypedAttempt try_inverse(const NodePtr& a) {
 }
 
 UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
+  const Trace trace("try_solve");
   const Shape shape = square_solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_solve", a, Factorization::Lifetime::one_inverse);

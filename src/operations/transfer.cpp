@@ -2,6 +2,7 @@
 // device.
 #include "operations/transfer.hpp"
 
+#include "backend/trace.hpp"
 #include "backend/types.hpp"
 #include "core/devices.hpp"
 #include "core/recording.hpp"
@@ -23,21 +24,20 @@ Window in_host_order(const Window& window, Layout layout) {
 }
 
 HostLines checked_lines(const char* operation, Type type, const Shape& shape, const HostLayout& host) {
-  require_valid(operation, shape);
+  const Index pitch = checked_pitch(operation, shape, host.layout, host.leading_dimension);
   const Shape ordered = in_host_order(shape, host.layout);
   const Index length = ordered.rows;
   const Index lines = ordered.cols * ordered.pages;
-  const Index pitch = host.leading_dimension.value_or(length);
-  if (pitch < length) {
-    fail(operation, "the leading dimension is {}, but a {} matrix in this layout needs at least {}", pitch, shape,
-         length);
-  }
-  require_valid(operation, {pitch, lines});
   const Index needed = count(shape) == 0 ? 0 : (lines - 1) * pitch + length;
   if (host.leading_dimension ? std::cmp_less(host.size, needed) : std::cmp_not_equal(host.size, needed)) {
     fail(operation, "the span has {} entries, but a {} matrix needs {}", host.size, shape, needed);
   }
   return {lines, length * size_of(type), pitch * size_of(type)};
+}
+
+/// On the CPU, a span may be the very memory that a window shows.
+bool overlaps(const Window& window, const void* host, const HostLines& lines) {
+  return window.storage->overlaps(host, (lines.count - 1) * lines.pitch + lines.length);
 }
 
 Window materialize_packed(const NodePtr& node) {
@@ -67,6 +67,7 @@ void transpose_on_host(Type type, const Shape& shape, const void* from, void* to
 }
 
 void upload(const Window& destination, const void* values, Layout layout, const HostLines& lines) {
+  const Trace trace("upload");
   if (count(destination.shape) == 0) return;
   if (is_tiny_row_major(layout, lines)) {
     TinyBuffer columns;
@@ -76,7 +77,7 @@ void upload(const Window& destination, const void* values, Layout layout, const 
   Backend& backend = destination.storage->backend();
   const Window ordered = in_host_order(destination, layout);
   // While recording, the values are frozen now in a buffer of their own, and each replay copies from there.
-  const bool is_direct = is_packed(ordered) && current_recording() == nullptr;
+  const bool is_direct = is_packed(ordered) && current_recording() == nullptr && !overlaps(ordered, values, lines);
   const Window packed = is_direct ? ordered : allocate(backend, ordered.type, ordered.shape);
   backend.upload(address(packed), values, lines);
   packed.storage->mark_written();
@@ -98,6 +99,7 @@ void copy_from_host(const Window& destination, const void* values, const HostLay
 }
 
 void copy_to_host(const char* operation, const NodePtr& source, void* values, const HostLayout& layout) {
+  const Trace trace("download");
   require_not_recording(operation);
   const HostLines lines = checked_lines(operation, source->type, source->shape, layout);
   if (count(source->shape) == 0) return;
@@ -107,7 +109,8 @@ void copy_to_host(const char* operation, const NodePtr& source, void* values, co
     packed.storage->backend().download(columns.data(), lines, address(packed));
     return transpose_on_host(source->type, source->shape, columns.data(), values);
   }
-  const Window packed = materialize_packed(layout.layout == Layout::row_major ? transpose(source) : source);
+  Window packed = materialize_packed(layout.layout == Layout::row_major ? transpose(source) : source);
+  if (overlaps(packed, values, lines)) packed = evaluate(leaf(packed));
   packed.storage->backend().download(values, lines, address(packed));
 }
 

@@ -82,7 +82,7 @@ class Stored : public Readable<Derived, T> {
   [[nodiscard]] Pointer data() const { return static_cast<Pointer>(export_pointer(whole())); }
   [[nodiscard]] Index leading_dimension() const noexcept { return whole().strides.col; }
   [[nodiscard]] Index page_stride() const noexcept { return whole().strides.page; }
-  /// 1, except in a view of a diagonal.
+  /// 1, except in a view of a diagonal, or of foreign memory that is not column-major.
   [[nodiscard]] Index row_stride() const noexcept { return whole().strides.row; }
 
   // Views, of every page unless they name some. They throw ShapeError if they are out of range.

@@ -1,0 +1,79 @@
+#include "runtime/guest_stream.hpp"
+
+#include "core/checks.hpp"
+
+#include <utility>
+
+namespace cayley::detail::cuda {
+namespace {
+
+thread_local GuestStream* innermost = nullptr;
+
+/// Meeting a captured stream would draw the home stream, and so every thread's work, into the capture.
+void require_not_captured(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(stream, &capture), "cudaStreamIsCapturing");
+  if (capture != cudaStreamCaptureStatusNone) {
+    fail<DeviceError>("StreamScope", "the stream is being captured; to make a graph of Cayley's calls, use record");
+  }
+}
+
+}  // namespace
+
+GuestStream::GuestStream(int gpu, cudaStream_t home, cudaStream_t stream, std::function<void()> on_leaving)
+    : gpu_(gpu), home_(home), stream_(stream), on_leaving_(std::move(on_leaving)) {
+  require_not_captured(stream);
+  int owner = 0;
+  check(cudaStreamGetDevice(stream, &owner), "cudaStreamGetDevice");
+  if (owner != gpu)
+    fail<DeviceError>("StreamScope", "the stream is on cuda:{}, but the scope is for cuda:{}", owner, gpu);
+  if (const GuestStream* outer = of(home)) outer->lead_home();
+  follow_home();
+  outer_ = std::exchange(innermost, this);
+}
+
+GuestStream::~GuestStream() {
+  // Scopes held in optionals or on the heap may end in any order.
+  GuestStream** link = &innermost;
+  while (*link != nullptr && *link != this) link = &(*link)->outer_;
+  if (*link != nullptr) *link = outer_;
+
+  quietly(&GuestStream::lead_home);
+  if (const GuestStream* next = of(home_)) next->quietly(&GuestStream::follow_home);
+  on_leaving_();
+}
+
+const GuestStream* GuestStream::of(cudaStream_t home) noexcept {
+  const GuestStream* guest = innermost;
+  while (guest != nullptr && guest->home_ != home) guest = guest->outer_;
+  return guest;
+}
+
+void GuestStream::follow_home() const { order(home_, stream_); }
+
+void GuestStream::lead_home() const { order(stream_, home_); }
+
+void GuestStream::quietly(void (GuestStream::*meet)() const) const noexcept {
+  try {
+    (this->*meet)();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): see the declaration
+  }
+}
+
+void GuestStream::order(cudaStream_t running, cudaStream_t waiting) const {
+  if (running == waiting) return;
+  const DeviceScope scope(gpu_);  // The default streams are those of the current GPU.
+  require_not_captured(stream_);
+  check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
+  check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
+}
+
+Turn::Turn(cudaStream_t home, On where) : home_(home), where_(where), guest_(GuestStream::of(home)) {
+  if (guest_ != nullptr) where_ == On::guest ? guest_->follow_home() : guest_->lead_home();
+}
+
+Turn::~Turn() {
+  if (guest_ != nullptr) guest_->quietly(where_ == On::guest ? &GuestStream::lead_home : &GuestStream::follow_home);
+}
+
+}  // namespace cayley::detail::cuda
