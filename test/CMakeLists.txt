@@ -23,4 +23,5 @@ add_test(NAME suite-large COMMAND cayley-tests "[large]")
 
 add_subdirectory(process)
 add_subdirectory(internal)
+add_subdirectory(neighbours)
 add_subdirectory(package)
