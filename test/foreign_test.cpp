@@ -117,7 +117,7 @@ TEST_CASE("views of one memory as two types alias safely", "[foreign]") {
   CHECK(same(parts, imag(z)));
 }
 
-TEST_CASE("the solvers and reductions take any strides", "[foreign]") {
+TEST_CASE("solvers, decompositions and reductions take any strides", "[foreign]") {
   Arena arena("raw");
   for (const Index n : {3, 70}) {
     const double* data = raw_copy(arena, gaussian<double>({4 * n * n, 1}, 1));
@@ -128,6 +128,11 @@ TEST_CASE("the solvers and reductions take any strides", "[foreign]") {
       CHECK(close(inverse(a), inverse(eval(a)), 1e4));
       CHECK(close_each(det(a), det(eval(a)), 1e4));
       CHECK(close(a * b, eval(a) * eval(b), 100));
+      CHECK(close(qr(a).r, qr(eval(a)).r, 1e4));
+      CHECK(close(svdvals(a), svdvals(eval(a)), 1e4));
+      CHECK(close(lstsq(a, b), lstsq(eval(a), eval(b)), 1e4));
+      CHECK(close(solve_triangular(a, b, Triangle::upper), solve_triangular(eval(a), eval(b), Triangle::upper), 1e4));
+      CHECK(same(kron(a, b), kron(eval(a), eval(b))));
       CHECK(same(max(a, Axis::each_row), max(eval(a), Axis::each_row)));
     }
   }
@@ -265,8 +270,10 @@ TEST_CASE("host_gemm follows gemm's rules", "[host_product]") {
   const Mat b = whole<double>({4, 4}, 2);
   const Mat nan = Mat::constant(a.shape(), not_a_number);
   Mat c = nan;
+  const Expr<double> earlier = c + 1;
   host_gemm(1, a, Op::none, b, Op::none, 0, c, devices);
   CHECK(same(c, a * b));
+  CHECK_REFUSED(eval(earlier), StaleExpression, "written");
   host_gemm(0, nan, Op::none, b, Op::none, 2, c, devices);
   host_gemm(1, Mat::ones({4, 0}), Op::none, Mat::ones({0, 4}), Op::none, 3, c, devices);
   CHECK(same(c, 6 * a * b));

@@ -7,7 +7,7 @@
 #include "backend/types.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
-#include "core/submission.hpp"
+#include "core/recording.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/term.hpp"
@@ -125,12 +125,12 @@ class HostProduct {
     const auto direct = in_place(c);
     const bool is_direct = direct && direct->op == Op::none;
     const BlasOperand sum = is_direct ? *direct : BlasOperand{evaluate(leaf(c)), c.shape.rows, Op::none};
-    Submission call;
     backend_of(devices_.front())
         .multiply_on_host(
-            {c.type, c.shape.rows, c.shape.cols, a.window.shape.cols, 1, alpha, beta, a.at(call.read(a.window)),
-             b.at(call.read(b.window)), sum.at(call.write(sum.window)), Route::vendor},
+            {c.type, c.shape.rows, c.shape.cols, a.window.shape.cols, 1, alpha, beta, a.at(address(a.window)),
+             b.at(address(b.window)), sum.at(address(sum.window)), Route::vendor},
             devices_);
+    sum.window.storage->mark_written();
     if (!is_direct) write(operation_, c, leaf(sum.window));
   }
 
