@@ -17,8 +17,8 @@ class TileTeam {
   __device__ explicit TileTeam(const TileLayout& layout)
       : size_(layout.size),
         lanes_(layout.lanes),
-        group_shift_(__ffs(lanes_) - 1),
-        team_mask_(mask_of(min(size_, warp_size))),
+        group_shift_(logarithm(lanes_)),
+        team_mask_(mask_of(size_)),
         group_mask_(mask_of(lanes_)) {}
 
   [[nodiscard]] __device__ int rank() const { return static_cast<int>(threadIdx.x) & (size_ - 1); }
@@ -52,8 +52,11 @@ class TileTeam {
   }
 
  private:
-  /// Of the aligned run of that many lanes in which this thread is.
-  __device__ static unsigned mask_of(int lanes) {
+  __device__ static int logarithm(int power_of_two) { return __ffs(power_of_two) - 1; }
+
+  /// The lanes of this warp in the aligned run of that many threads in which this thread is.
+  __device__ static unsigned mask_of(int threads) {
+    const int lanes = min(threads, warp_size);
     return all_lanes >> (warp_size - lanes) << (threadIdx.x % warp_size & ~(lanes - 1));
   }
 
