@@ -148,13 +148,16 @@ constexpr bool uses_cublas_geam(const Geam& call) {
   return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 
-/// Whether a page is to be decomposed in shared memory, if it fits there. cuSOLVER's blocked routines overtake for
-/// Cholesky and eigh long before that is full.
+/// Whether a page is to be decomposed in shared memory, if it fits there. Blocked routines overtake before that is
+/// full, and sooner where a few pages leave most multiprocessors idle.
 constexpr bool prefers_tile(const pagewise::Decompose& call) {
   using pagewise::Method;
   if (call.method == Method::eig || call.rows * (call.cols + call.columns) > 1 << 16) return false;
   if (call.method == Method::cholesky) return call.rows <= 32;
-  return call.method != Method::eigh || call.rows <= 48;
+  if (call.method == Method::eigh) return call.rows <= 48;
+  const Index steps = std::min(call.rows, call.cols);
+  if (call.method == Method::svd) return steps <= 80;
+  return steps <= 80 || call.pages >= 32 || (call.method == Method::least_squares && steps <= 112);
 }
 
 /// cuSOLVER's geev does its iteration on the CPU, and spends longer on small pages than LAPACK does there. Its QR and
@@ -187,7 +190,7 @@ constexpr TileLayout tile_layout(const pagewise::Pages& call, Index tasks, Index
   const auto power_of_two = [](Index count) {
     return static_cast<Index>(std::bit_ceil(static_cast<std::size_t>(count)));
   };
-  const Index for_few_pages = std::min(call.rows * tasks / 4, multiprocessors * 512 / call.pages);
+  const Index for_few_pages = std::min(call.rows * tasks, multiprocessors * 512 / call.pages);
   const Index size = std::min<Index>(power_of_two(std::max(divide_up(bytes, 256), for_few_pages)), 1024);
   return {static_cast<int>(size), static_cast<int>(std::clamp<Index>(size / power_of_two(tasks), 1, 32)),
           static_cast<int>(size <= 32 ? 128 / size : 1)};
@@ -210,7 +213,8 @@ constexpr TeamKind team_for(const PagewiseCall& call, int multiprocessors) {
   const Index side = std::is_same_v<PagewiseCall, pagewise::Judge> ? 256 : 128;
   const Index entries = call.rows * call.cols;
   if (entries <= 64 && (call.pages >= 1024 || entries <= 16)) return TeamKind::thread;
-  return entries <= side * side || call.pages * 8 >= multiprocessors ? TeamKind::block : TeamKind::grid;
+  // A grid takes the pages one by one.
+  return entries <= side * side * call.pages || call.pages * 8 >= multiprocessors ? TeamKind::block : TeamKind::grid;
 }
 
 /// From these sizes on, a transfer goes through pinned pieces on several threads.

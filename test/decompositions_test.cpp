@@ -56,9 +56,32 @@ CAYLEY_TEST_ALL("they do so in pages that a GPU's shared memory does not hold", 
   if (!current_device().is_gpu()) CAYLEY_SKIP("the CPU does these as it does the smaller ones");
   check_families<TestType>(sizeof(TestType) == 4 ? 250 : 175, sizeof(TestType) == 4 ? 250 : 175);
   for (const Shape shape :
-       {Shape(9001, 7), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2), Shape(1100, 1000)}) {
+       {Shape(9001, 7), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2), Shape(600, 70), Shape(1100, 1000)}) {
     CAPTURE(shape);
     check_qr_and_svd<TestType>(Matrix<TestType>::uniform(shape, 1));
+  }
+}
+
+CAYLEY_TEST_ALL("eigh is right where squares of entries or of rounding errors underflow", "[decompositions]") {
+  using T = TestType;
+  const double least = 1000 * double{std::numeric_limits<Real<T>>::denorm_min()};
+  for (const Index n : {20, 60, 140}) {
+    const Reference dense = hermitian_part(gaussian({n, n}, 1, field_of<T>));
+    const auto grade = [&](Index i) { return std::pow(least, static_cast<double>(i) / static_cast<double>(2 * n)); };
+    const std::vector<std::function<Complex(Index, Index)>> patterns{
+        [&](Index i, Index j) { return dense(i, j) * grade(i + j); },
+        [&](Index i, Index j) { return dense(i, j) * grade(2 * n - 2 - i - j); },
+        [&](Index i, Index j) { return dense(i, j) * (i == j ? 1 : 10 * std::sqrt(least)); },
+        [&](Index i, Index j) { return std::abs(i - j) < 2 ? grade(i + j) : 0; },
+        [&](Index i, Index j) { return grade(i + j); },
+        [&](Index i, Index j) { return i % 2 + j % 2 == 0 ? dense(i, j) : 0; },
+        [&](Index, Index) { return 1; }};
+    for (std::size_t k = 0; k < patterns.size(); ++k) {
+      const OnRoute scope(n == 20 ? Route::vendor : Route::fastest);
+      CAPTURE(n, k);
+      check_eigh<T>(upload<T>(
+          Reference::generate({n, n, 1 + k % 2}, [&](Index i, Index j, Index) { return patterns[k](i, j); })));
+    }
   }
 }
 

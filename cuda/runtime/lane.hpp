@@ -98,6 +98,8 @@ void enqueue(Lane& lane, const pagewise::Adjugate& call);
 void enqueue(Lane& lane, const FusedSolve& call);
 void enqueue(Lane& lane, const pagewise::Decompose& call);
 void enqueue(Lane& lane, const pagewise::Stage& call);
+void enqueue(Lane& lane, const pagewise::StageCholesky& call);
+void enqueue(Lane& lane, const pagewise::FinishCholesky& call);
 void enqueue(Lane& lane, const pagewise::Lapack& call);
 void enqueue(Lane& lane, const pagewise::FormQ& call);
 void enqueue(Lane& lane, const pagewise::Finish& call);

@@ -127,8 +127,9 @@ struct BlasTriangle {
 
 using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
                           pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve,
-                          pagewise::Decompose, pagewise::Stage, pagewise::Lapack, pagewise::FormQ, pagewise::Finish,
-                          pagewise::Vet, pagewise::Trsm, pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;
+                          pagewise::Decompose, pagewise::Stage, pagewise::StageCholesky, pagewise::FinishCholesky,
+                          pagewise::Lapack, pagewise::FormQ, pagewise::Finish, pagewise::Vet, pagewise::Trsm,
+                          pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;
 
 /// The line that Graph::calls shows.
 [[nodiscard]] std::string describe(const Call& call);

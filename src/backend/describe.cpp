@@ -68,6 +68,8 @@ std::string text(const pagewise::Lapack& call) {
   return named(names[static_cast<std::size_t>(call.method)], call);
 }
 std::string text(const pagewise::Stage& call) { return named("stage", call); }
+std::string text(const pagewise::StageCholesky& call) { return named("stage strips", call); }
+std::string text(const pagewise::FinishCholesky& call) { return named("finish strips", call); }
 std::string text(const pagewise::FormQ& call) { return named("ungqr", call); }
 std::string text(const pagewise::Finish& call) { return named("finish", call); }
 std::string text(const pagewise::Vet& call) { return named("vet", call); }

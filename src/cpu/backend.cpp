@@ -2,6 +2,7 @@
 #include "backend/backend.hpp"
 
 #include "backend/element/random.hpp"
+#include "backend/pagewise/cholesky_strips.hpp"
 #include "backend/pagewise/determinant.hpp"
 #include "backend/pagewise/judge.hpp"
 #include "backend/pagewise/rearranging.hpp"
@@ -55,6 +56,12 @@ void run(const PagewiseCall& call) {
     for (Index page = 0; page < call.pages; ++page)
       pagewise::process<T>(pagewise::SoloTeam(), call, page, scratch.data());
   });
+}
+
+void run(const pagewise::Trsm& call) {
+  if (call.uses_own_kernels && is_tiny(call.rows, call.rows + call.cols)) return run_tiled(call);
+  blas_trsm(call);
+  if (call.report.faults != nullptr) run(call.as_vet());
 }
 
 }  // namespace cpu

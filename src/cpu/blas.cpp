@@ -87,8 +87,7 @@ void run(const Gemv& call) {
   });
 }
 
-void run(const pagewise::Trsm& call) {
-  if (call.uses_own_kernels && is_tiny(call.rows, call.rows + call.cols)) return run_tiled(call);
+void blas_trsm(const pagewise::Trsm& call) {
   const BlasTriangle t = blas_triangle(call);
   visit_floating(call.type, [&]<class T> {
     const auto trsm = for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);

@@ -12,11 +12,11 @@ void run(const Getrs& call);
 void run(const Program& program);
 void run(const pagewise::Lapack& call);
 void run(const pagewise::FormQ& call);
-void run(const pagewise::Trsm& call);
 void run(const pagewise::Decompose& call);
 
 /// On such a page, a call to BLAS or LAPACK costs more than its arithmetic.
 constexpr bool is_tiny(Index rows, Index cols) { return rows * cols <= 64; }
 void run_tiled(const pagewise::Trsm& call);
+void blas_trsm(const pagewise::Trsm& call);
 
 }  // namespace cayley::detail::cpu

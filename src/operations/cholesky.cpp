@@ -5,9 +5,9 @@
 // eigenvalue is above 8ε, however A is scaled. Inverse iteration on four random columns finds that eigenvalue.
 #include <cayley/cholesky.hpp>
 
+#include "backend/trace.hpp"
 #include "operations/algebra.hpp"
 #include "operations/decompose.hpp"
-#include "operations/page_subset.hpp"
 #include "operations/transfer.hpp"
 #include "operations/triangular.hpp"
 
@@ -65,9 +65,7 @@ class ProbedCholesky {
   /// The first step alone settles it for nearly every matrix: it grows by less than 2⁻⁹ of the most that it can with
   /// a probability of 2·10⁻¹². Waits.
   void require_regular(const Subject& subject) const {
-    const Window most =
-        l_.shape.pages == 1 ? growth_ : reduce("solve", Reduction::max, leaf(growth_), Axis::across_pages);
-    if (download_real(subject.operation, most)[0] * smallest_trusted(l_.type) < 0x1p-9) return;
+    if (largest_of_pages(subject.operation, growth_) * smallest_trusted(l_.type) < 0x1p-9) return;
     const std::vector<double> smallest = download_real(subject.operation, computed(smallest_eigenvalue()));
     for (Index page = 0; page < std::ssize(smallest); ++page) {
       const double value = smallest[page];
@@ -112,6 +110,7 @@ NodePtr lower_factor(const CholeskyFactor& factor) { return leaf(factor.lower); 
 Window solve(const CholeskyFactor& factor, const NodePtr& b) {
   const Window& l = factor.lower;
   const Subject subject{"solve", l.shape};
+  const Trace trace(subject.operation);
   require_not_recording(subject.operation);
   const Shape shape = solution_shape(subject.operation, leaf(l), b);
   if (factor.is_accepted) {
@@ -130,16 +129,24 @@ Window solve(const CholeskyFactor& factor, const NodePtr& b) {
 
 Window inverse(const CholeskyFactor& factor) {
   const Subject subject{"inverse", factor.lower.shape};
+  const Trace trace(subject.operation);
   require_not_recording(subject.operation);
   Window x = unchecked_inverse(factor.lower);
   const Faults faults = vet(subject, x);
-  if (!factor.is_accepted) probe_alone(factor.lower).require_regular(subject);
+  if (!factor.is_accepted) {
+    // The trace of H⁻¹ is above its largest eigenvalue.
+    const Window d = lengths(factor.lower, Axis::each_row);
+    const Window traces = reduce("inverse", Reduction::sum, times(times(entrywise(Function::real, diagonal(x)), d), d));
+    if (!(largest_of_pages(subject.operation, traces) * smallest_trusted(x.type) < 0.5))
+      probe_alone(factor.lower).require_regular(subject);
+  }
   factor.is_accepted = true;
   faults.require_none();
   return x;
 }
 
 UntypedCholeskyAttempt try_cholesky(const NodePtr& a) {
+  const Trace trace("try_cholesky");
   require_square("try_cholesky", "A", a->shape);
   const Window matrix = materialize(a);
   const Faults faults(matrix.storage->backend(), a->shape.pages);

@@ -1,5 +1,6 @@
 #include "operations/decompose.hpp"
 
+#include "backend/trace.hpp"
 #include "core/devices.hpp"
 #include "operations/algebra.hpp"
 
@@ -31,6 +32,7 @@ Factors in_tiles(Method method, const Window& a, Want want, const Faults& faults
   Submission call;
   call.submit(pagewise::Decompose{pages_of(a),
                                   method,
+                                  want == Want::vectors,
                                   0,
                                   strided(call.read(a), a),
                                   {},
@@ -61,6 +63,28 @@ Window complex_eigenvectors(const Window& values, const Window& vectors) {
   return joined;
 }
 
+Window lapack_cholesky(const Window& a, const Faults& faults) {
+  Backend& backend = a.storage->backend();
+  const auto [n, cols, pages] = a.shape;
+  const Index width = std::min<Index>(n, 32);
+  const Index strips = divide_up(n, width) * pages;
+  Window lower = allocate(backend, a.type, a.shape);
+  const Window sums = allocate(backend, Type::float64, {sizeof(pagewise::Asymmetry) / sizeof(double), strips});
+  const Window info = allocate(backend, int_storage, {1, 1, pages});
+  const auto in_strips = [&](Submission& call) {
+    return pagewise::CholeskyStrips{
+        {a.type, n, width, strips}, call.write(lower), static_cast<pagewise::Asymmetry*>(call.write(sums))};
+  };
+  Submission before;
+  before.submit(pagewise::StageCholesky{in_strips(before), strided(before.read(a), a)});
+  Submission factor;
+  factor.submit(pagewise::Lapack{pages_of(a), Method::cholesky, factor.write(lower), nullptr, nullptr, nullptr,
+                                 static_cast<int*>(factor.write(info)), true});
+  Submission after;
+  after.submit(pagewise::FinishCholesky{in_strips(after), static_cast<int*>(after.read(info)), faults.report(after)});
+  return lower;
+}
+
 Factors by_lapack(Method method, const Window& a, Want want, const Faults& faults) {
   Backend& backend = a.storage->backend();
   const auto [m, n, pages] = a.shape;
@@ -72,7 +96,7 @@ Factors by_lapack(Method method, const Window& a, Want want, const Faults& fault
   const Type value_type = method == Method::qr    ? a.type
                           : method == Method::eig ? complex_type(a.type)
                                                   : real_type(a.type);
-  const Window values = allocate(backend, value_type, {method == Method::cholesky ? 0 : std::min(m, n), 1, pages});
+  const Window values = allocate(backend, value_type, {std::min(m, n), 1, pages});
   Factors factors;
   if (has_vectors && (method == Method::svd || method == Method::eig))
     factors.left = allocate(backend, a.type, a.shape);
@@ -82,10 +106,6 @@ Factors by_lapack(Method method, const Window& a, Want want, const Faults& fault
                                call.write(factors.right), static_cast<int*>(call.write(info)), has_vectors});
 
   if (method == Method::qr) return explicit_qr(copy, values, info);
-  if (method == Method::cholesky) {
-    copy.finish(work, work, info);
-    return {work, {}, {}};
-  }
   if (method == Method::eigh) factors.left = work;
   if (method == Method::eig) factors.left = complex_eigenvectors(values, factors.left);
   factors.middle = copy.rescaled_column(values, info);
@@ -110,18 +130,18 @@ Factors wide_svd(const Subject& subject, const Window& a, Want want) {
 }  // namespace
 
 StagedCopy::StagedCopy(Method method, const Window& a, const Faults& faults)
-    : method_(method),
-      faults_(faults),
+    : faults_(faults),
       pages_(allocate(a.storage->backend(), a.type, a.shape)),
       exponents_(allocate(a.storage->backend(), int_storage, {1, 1, a.shape.pages})) {
   Submission call;
-  call.submit(pagewise::Stage{pages_of(a), method, strided(call.read(a), a), call.write(pages_),
-                              static_cast<int*>(call.write(exponents_)), faults.report(call)});
+  call.submit(pagewise::Stage{pages_of(a), method, method == Method::eigh && device_of(a).is_gpu(),
+                              strided(call.read(a), a), call.write(pages_), static_cast<int*>(call.write(exponents_)),
+                              faults.report(call)});
 }
 
 void StagedCopy::finish(const Window& from, const Window& to, const Window& info) const {
   Submission call;
-  call.submit(pagewise::Finish{pages_of(from), method_, strided(call.read(from), from), call.write(to),
+  call.submit(pagewise::Finish{pages_of(from), strided(call.read(from), from), call.write(to),
                                static_cast<int*>(call.read(exponents_)), static_cast<int*>(call.read(info)),
                                faults_.report(call)});
 }
@@ -138,21 +158,23 @@ Window StagedCopy::rescaled_column(const Window& values, const Window& info) con
   return to;
 }
 
-Way way_for(Method method, const Window& a, Index columns) {
+Way way_for(Method method, const Window& a, Want want, Index columns) {
   if (current_route() == Route::vendor) return Way::lapack;
-  return a.storage->backend().way_for({pages_of(a), method, columns});
+  return a.storage->backend().way_for({pages_of(a), method, want == Want::vectors, columns});
 }
 
 Factors decompose_directly(Method method, const Window& a, Want want, const Faults& faults) {
   if (count(a.shape) == 0) return allocate_factors(method, a, want);
-  return way_for(method, a) == Way::tile ? in_tiles(method, a, want, faults) : by_lapack(method, a, want, faults);
+  if (way_for(method, a, want) == Way::tile) return in_tiles(method, a, want, faults);
+  return method == Method::cholesky ? Factors{lapack_cholesky(a, faults), {}, {}} : by_lapack(method, a, want, faults);
 }
 
 Factors decompose(const Subject& subject, Method method, const Window& a, Want want) {
+  const Trace trace(subject.operation);
   require_not_recording(subject.operation);
   if (count(a.shape) == 0) return allocate_factors(method, a, want);
   if (method == Method::svd && a.shape.rows < a.shape.cols) return wide_svd(subject, a, want);
-  const Way way = way_for(method, a);
+  const Way way = way_for(method, a, want);
   if (way == Way::host) return on_host(subject, method, a, want);
   if (way == Way::products) return method == Method::qr ? cholesky_qr(subject, a) : polar_svd(subject, a, want);
   const Faults faults(subject, a.storage->backend(), a.shape.pages);

@@ -19,7 +19,7 @@ enum class Want { values, vectors };
 [[nodiscard]] Factors decompose_directly(Method method, const Window& a, Want want, const Faults& faults);
 
 /// How A, with that many columns of B, is best done on the current route.
-[[nodiscard]] pagewise::Way way_for(Method method, const Window& a, Index columns = 0);
+[[nodiscard]] pagewise::Way way_for(Method method, const Window& a, Want want, Index columns = 0);
 
 /// A checked and scaled copy, as `pagewise::Stage` makes it.
 class StagedCopy {
@@ -30,10 +30,10 @@ class StagedCopy {
   /// The upper trapezoid of a result on the scale of A, in a new matrix. `info` is LAPACK's.
   [[nodiscard]] Window rescaled(const Window& result, const Window& info = {}) const;
   [[nodiscard]] Window rescaled_column(const Window& values, const Window& info = {}) const;
-  void finish(const Window& from, const Window& to, const Window& info) const;
 
  private:
-  Method method_;
+  void finish(const Window& from, const Window& to, const Window& info) const;
+
   const Faults& faults_;
   Window pages_, exponents_;
 };

@@ -1,6 +1,7 @@
 // The public decompositions, and what is read from singular values.
 #include <cayley/decompositions.hpp>
 
+#include "backend/trace.hpp"
 #include "operations/algebra.hpp"
 #include "operations/decompose.hpp"
 
@@ -70,6 +71,7 @@ Window rank(const NodePtr& a, std::optional<double> tolerance) {
 }
 
 Window pinv(const NodePtr& a, std::optional<double> tolerance) {
+  const Trace trace("pinv");
   const double share = checked_tolerance("pinv", a, tolerance);
   const auto [u, s, vh] = of_any("pinv", Method::svd, a, Want::vectors);
   const Window divided = computed(entrywise(Function::select, against(vh, counted(s, share)), over(vh, s), 0));

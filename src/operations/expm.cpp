@@ -3,6 +3,7 @@
 // loses digits (Al-Mohy and Higham, "A new scaling and squaring algorithm for the matrix exponential", 2009).
 #include <cayley/matrix_functions.hpp>
 
+#include "backend/trace.hpp"
 #include "operations/algebra.hpp"
 #include "operations/faults.hpp"
 #include "operations/page_subset.hpp"
@@ -100,6 +101,7 @@ Value long_taylor(const ScaledPowers& x) {
 }  // namespace
 
 Window expm(const NodePtr& a) {
+  const Trace trace(operation);
   require_not_recording(operation);
   require_square(operation, "A", a->shape);
   if (count(a->shape) == 0) return evaluate(a);

@@ -93,13 +93,12 @@ void Faults::require_none() const {
   if (found != faults.end()) subject_.refuse(found - faults.begin(), *found);
 }
 
-Faults vet(const Subject& subject, const Window& x, const Window& triangle) {
+Faults vet(const Subject& subject, const Window& x) {
   const auto [rows, cols, pages] = x.shape;
   Faults faults(subject, x.storage->backend(), pages);
-  if (rows == 0 || pages == 0) return faults;
+  if (count(x.shape) == 0) return faults;
   Submission call;
-  call.submit(pagewise::Vet{
-      {x.type, rows, cols, pages}, call.read(x), strided(call.read(triangle), triangle), faults.report(call)});
+  call.submit(pagewise::Vet{{x.type, rows, cols, pages}, call.read(x), {}, faults.report(call)});
   return faults;
 }
 

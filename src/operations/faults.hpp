@@ -61,7 +61,7 @@ class Faults {
   Window faults_, ok_;
 };
 
-/// Starts the check that a packed result is finite, and that the diagonal of its `triangle`, if it has one, is regular.
-[[nodiscard]] Faults vet(const Subject& subject, const Window& x, const Window& triangle = {});
+/// Starts the check that a packed result is finite.
+[[nodiscard]] Faults vet(const Subject& subject, const Window& x);
 
 }  // namespace cayley::detail

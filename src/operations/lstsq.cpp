@@ -1,6 +1,7 @@
 // Least squares. QR serves where the rank is clearly full, and the SVD decides the other pages. Both see A with columns
 // of length 1, so a regression on powers of x keeps its rank, and both work in double precision, so the only noise in
 // floats is that of the data.
+#include "backend/trace.hpp"
 #include "operations/algebra.hpp"
 #include "operations/decompose.hpp"
 #include "operations/page_subset.hpp"
@@ -87,7 +88,7 @@ Window by_qr(const Subject& subject, const Window& a, const Window& b) {
 Window solve_pages(const Subject& subject, const Window& a, const Window& b) {
   const auto [m, n, pages] = a.shape;
   Window x;
-  if (m < n || way_for(Method::least_squares, a, b.shape.cols) != pagewise::Way::tile) {
+  if (m < n || way_for(Method::least_squares, a, Want::vectors, b.shape.cols) != pagewise::Way::tile) {
     x = by_qr(subject, a, b);
   } else {
     x = allocate(a.storage->backend(), a.type, {n, b.shape.cols, pages});
@@ -95,6 +96,7 @@ Window solve_pages(const Subject& subject, const Window& a, const Window& b) {
     Submission call;
     call.submit(pagewise::Decompose{{a.type, m, n, pages},
                                     Method::least_squares,
+                                    true,
                                     b.shape.cols,
                                     strided(call.read(a), a),
                                     strided(call.read(b), b),
@@ -113,6 +115,7 @@ Window solve_pages(const Subject& subject, const Window& a, const Window& b) {
 }  // namespace
 
 Window lstsq(const NodePtr& a, const NodePtr& b) {
+  const Trace trace(operation);
   require_not_recording(operation);
   const Shape shape = solution_shape(operation, a, b);
   const Window matrix = materialize(a);

@@ -58,8 +58,7 @@ class PolarIteration {
   /// Of the worst page. Waits.
   [[nodiscard]] double distance_from_orthonormal() const {
     const Window gram = computed(adjoint_of(x_) * x_);
-    const Window distances = frobenius_norm(gram - identity_like(x_.type, x_.shape.cols));
-    return download_real(operation_, reduce(operation_, Reduction::max, leaf(distances), Axis::across_pages))[0];
+    return largest_of_pages(operation_, frobenius_norm(gram - identity_like(x_.type, x_.shape.cols)));
   }
 
   const char* operation_;

@@ -2,6 +2,7 @@
 #include <cayley/matrix_functions.hpp>
 #include <cayley/solve.hpp>
 
+#include "backend/trace.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 #include "core/submission.hpp"
@@ -14,6 +15,7 @@ namespace cayley::detail {
 using namespace algebra;
 
 Window matrix_power(const NodePtr& a, bool is_negative, std::uint64_t magnitude) {
+  const Trace trace("matrix_power");
   require_square("matrix_power", "A", a->shape);
   if (magnitude == 0)
     return evaluate(broadcast("matrix_power", identity_like(a->type, a->shape.rows), a->shape), backend_for(a));
@@ -28,6 +30,7 @@ Window matrix_power(const NodePtr& a, bool is_negative, std::uint64_t magnitude)
 }
 
 Window kron(const NodePtr& a, const NodePtr& b) {
+  const Trace trace("kron");
   const Shape &left = a->shape, &right = b->shape;
   Shape shape{0, 0, pair_pages("kron", left, right)};
   if (__builtin_mul_overflow(left.rows, right.rows, &shape.rows) ||

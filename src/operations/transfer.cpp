@@ -2,6 +2,8 @@
 // device.
 #include "operations/transfer.hpp"
 
+#include <cayley/reductions.hpp>
+
 #include "backend/trace.hpp"
 #include "backend/types.hpp"
 #include "core/devices.hpp"
@@ -126,6 +128,12 @@ Window copy_to_device(const NodePtr& source, Device device) {
   require_not_recording("to");
   const Window on_host = materialize_packed(source);
   return from_host("to", source->type, source->shape, address(on_host), packed, device);
+}
+
+double largest_of_pages(const char* operation, const Window& numbers) {
+  const bool is_one = numbers.shape.pages == 1;
+  return download_real(operation,
+                       is_one ? numbers : reduce(operation, Reduction::max, leaf(numbers), Axis::across_pages))[0];
 }
 
 std::vector<double> download_real(const char* operation, const Window& window) {

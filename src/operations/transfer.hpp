@@ -18,4 +18,7 @@ template <class T>
 /// The entries of a real window, as doubles. Waits.
 [[nodiscard]] std::vector<double> download_real(const char* operation, const Window& window);
 
+/// The largest of a real number for each page, or NaN if one is. Waits.
+[[nodiscard]] double largest_of_pages(const char* operation, const Window& numbers);
+
 }  // namespace cayley::detail

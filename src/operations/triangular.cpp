@@ -1,17 +1,12 @@
 #include "operations/triangular.hpp"
 
+#include "backend/trace.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/term.hpp"
-#include "operations/faults.hpp"
 
 namespace cayley::detail {
-namespace {
-
-bool is_unit(Triangle triangle) { return triangle == Triangle::unit_lower || triangle == Triangle::unit_upper; }
-
-}  // namespace
 
 Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
   if (a->shape.rows != b->shape.rows) {
@@ -23,10 +18,10 @@ Shape solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) 
   return shape;
 }
 
-void substitute(const Window& a, Op op, Triangle triangle, const Window& b) {
+void substitute(const Window& a, Op op, Triangle triangle, const Window& b, const Faults* faults) {
   if (count(b.shape) == 0) return;
   const auto operand = as_blas(a, op != Op::none, op == Op::adjoint && is_complex(a.type));
-  if (!operand) return substitute(evaluate(leaf(a)), op, triangle, b);
+  if (!operand) return substitute(evaluate(leaf(a)), op, triangle, b, faults);
 
   const auto [n, columns, pages] = b.shape;
   const bool is_transposed = operand->op != Op::none;
@@ -37,14 +32,16 @@ void substitute(const Window& a, Op op, Triangle triangle, const Window& b) {
                              {t.data, is_transposed ? pitch : 1, is_transposed ? 1 : pitch, t.page_stride},
                              is_transposed,
                              triangle == Triangle::upper || triangle == Triangle::unit_upper,
-                             is_unit(triangle),
+                             triangle == Triangle::unit_lower || triangle == Triangle::unit_upper,
                              t.op == Op::adjoint,
                              call.write(b),
-                             current_route() == Route::fastest});
+                             current_route() == Route::fastest,
+                             faults != nullptr ? faults->report(call) : pagewise::Report()});
 }
 
 Window solve_triangular(const NodePtr& a, const NodePtr& b, Triangle triangle) {
   constexpr const char* operation = "solve_triangular";
+  const Trace trace(operation);
   require_not_recording(operation);
   require_square(operation, "A", a->shape);
   const Shape shape = solution_shape(operation, a, b);
@@ -54,8 +51,9 @@ Window solve_triangular(const NodePtr& a, const NodePtr& b, Triangle triangle) {
   const bool is_flag = term.factor == 1.0 && term.transposed;
   const Window t = materialize(is_flag ? *term.core : a);
   Window x = evaluate(broadcast(operation, b, shape), t.storage->backend());
-  substitute(t, !is_flag ? Op::none : term.conjugated ? Op::adjoint : Op::transpose, triangle, x);
-  vet({operation, a->shape}, x, is_unit(triangle) ? Window() : t).require_none();
+  const Faults faults({operation, a->shape}, t.storage->backend(), t.shape.pages);
+  substitute(t, !is_flag ? Op::none : term.conjugated ? Op::adjoint : Op::transpose, triangle, x, &faults);
+  faults.require_none();
   return x;
 }
 

@@ -44,10 +44,10 @@ enum class Method {
 /// CPU, or through `Lapack`.
 enum class Way { tile, products, host, lapack };
 
-/// A whole decomposition with its checks, for a back end whose `way_for` is `Way::tile`. The outputs are packed, and no
-/// vectors are computed if `left` is null.
+/// A whole decomposition with its checks, for a back end whose `way_for` is `Way::tile`. The outputs are packed.
 struct Decompose : Pages {
   Method method;
+  bool wants_vectors;
   Index columns = 0;  ///< Of B.
   StridedPages a = {};
   StridedPages b = {};
@@ -57,13 +57,37 @@ struct Decompose : Pages {
   Report report = {};
 };
 
-/// Checks A, and writes the packed copy that LAPACK is to work on. For Cholesky and eigh that is only the lower
-/// triangle. Except for Cholesky, it is A over 2^exponent, and zero if A is not finite.
+/// Checks A, and writes the packed copy that LAPACK is to work on: A over 2^exponent, or zero if A is not finite. For
+/// eigh that is only the lower triangle.
 struct Stage : Pages {
   Method method;
+  bool dithers;  ///< For cuSOLVER's eigh.
   StridedPages a;
   void* work;
   int* exponents;
+  Report report;
+};
+
+/// The squared norms of a part of A and of (A − Aᴴ) / 2, on any common scale.
+struct Asymmetry {
+  double whole, skew;
+  bool is_finite;
+};
+
+/// Its pages are the strips of `cols` columns of each page of a packed factor.
+struct CholeskyStrips : Pages {
+  void* lower;
+  Asymmetry* sums;
+};
+
+/// Copies the lower triangle of A for LAPACK to factor.
+struct StageCholesky : CholeskyStrips {
+  StridedPages a;
+};
+
+/// Clears what is above the diagonal, or fills a page that has a fault with NaN.
+struct FinishCholesky : CholeskyStrips {
+  const int* info;
   Report report;
 };
 
@@ -87,9 +111,8 @@ struct FormQ : Pages {
 };
 
 /// Takes in LAPACK's `info`, and writes the upper trapezoid of `from` times 2^exponent to packed pages. Values go as
-/// one row. A Cholesky factor is finished where it is.
+/// one row.
 struct Finish : Pages {
-  Method method;
   StridedPages from;
   void* to;
   const int* exponents;
@@ -111,6 +134,9 @@ struct Trsm : Pages {
   bool is_transposed, is_upper, is_unit, is_conjugate;
   void* b;
   bool uses_own_kernels;
+  Report report;  ///< Unless that has no faults, X and the diagonal are vetted.
+
+  [[nodiscard]] Vet as_vet() const { return {*this, b, is_unit ? StridedPages() : t, report}; }
 };
 
 /// Turns the eigenvectors of real pages, in which LAPACK stores a conjugate pair as two columns, into complex ones.

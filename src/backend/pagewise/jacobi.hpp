@@ -21,9 +21,12 @@ struct Rotation {
   static CAYLEY_PORTABLE Rotation of(Real<T> alpha, Real<T> beta, T gamma) {
     const Real<T> half_gap = (beta - alpha) / 2;
     const Real<T> sign = half_gap < 0 ? -1 : 1;
-    const Real<T> adjacent = sign * half_gap + element::sqrt(half_gap * half_gap + squared(gamma));
+    const Real<T> squares = half_gap * half_gap + squared(gamma);
+    const Real<T> radius = squares * element::reciprocal_root(squares);
+    const Real<T> adjacent = sign * half_gap + radius;
     const Real<T> unit = element::reciprocal_root(adjacent * adjacent + squared(gamma));
-    return {gamma * (sign * unit), adjacent * unit, sign * squared(gamma) / adjacent};
+    // The shift is |γ|² / adjacent, and 1 / unit² = 2·radius·adjacent.
+    return {gamma * (sign * unit), adjacent * unit, 2 * sign * radius * squared(gamma * unit)};
   }
 
   CAYLEY_PORTABLE void turn(T& p, T& q) const {
@@ -80,7 +83,7 @@ struct Spectrum {
 
   CAYLEY_PORTABLE Spectrum(const Decompose& call, Room<T>& room)
       : n(static_cast<int>(call.cols)),
-        vectors(room.tile(call.left == nullptr ? 0 : n, n)),
+        vectors(room.tile(call.wants_vectors ? n : 0, n)),
         values(room.template list<Real<T>>(n)),
         order(room.template list<int>(n)) {}
 
@@ -185,7 +188,7 @@ struct SvdWork {
       for_lanes(team, 0, a.rows, [&](int i) { a(i, j) = a(i, j) * unit; });
     });
     const Fault range = spectrum.publish(team, call, page, staged.exponent, -1);
-    if (call.left != nullptr) write_vectors(team, call, page);
+    if (call.wants_vectors) write_vectors(team, call, page);
     return first_of(staged.fault, first_of(convergence, range));
   }
 };

@@ -26,7 +26,7 @@ CAYLEY_PORTABLE void process(const Team& team, const MovePages& call, Index page
   const Page<T> all = page_of<T>(call.all, call.positions[page]);
   const Page<T> from = call.scatters ? few : all;
   const Page<T> to = call.scatters ? all : few;
-  share_entries<4>(team, call.rows, call.cols, [&](Index i, Index j) { to(i, j) = from(i, j); });
+  share_loads(team, call.rows, call.cols, from, [&](Index i, Index j, T entry) { to(i, j) = entry; });
 }
 
 /// A position in a Kronecker product, as digits: the rows of B and A, their columns, and the page.

@@ -7,6 +7,8 @@
 #include "backend/pagewise/calls.hpp"
 
 #include <cstddef>
+#include <type_traits>
+#include <utility>
 
 // Before a counted loop, so that a GPU thread has several of its loads under way at once.
 #ifdef __CUDA_ARCH__
@@ -78,24 +80,57 @@ CAYLEY_PORTABLE void share_range(const Team& team, Index begin, Index end, Body 
   for (auto i = static_cast<Count>(begin) + team.rank(); i < static_cast<Count>(end); i += team.size()) body(i);
 }
 
-/// Shares out the entries in column-major order, so that neighbouring members touch neighbouring memory.
-template <int Unrolled = 1, class Team, class Body>
-CAYLEY_PORTABLE void share_entries(const Team& team, Index row_count, Index col_count, Body body) {
-  using Count = decltype(team.rank());
-  const auto rows = static_cast<Count>(row_count);
+/// A member's entries of a page, in column-major order, so that neighbouring members touch neighbouring memory.
+template <class Team>
+class Cursor {
+ public:
+  using Count = decltype(std::declval<Team>().rank());
+
+  /// There is at least one row.
+  CAYLEY_PORTABLE Cursor(const Team& team, Index rows)
+      : rows_(static_cast<Count>(rows)),
+        row_step_(team.size() % rows_),
+        col_step_(team.size() / rows_),
+        row_(team.rank() % rows_),
+        col_(team.rank() / rows_) {}
+
+  [[nodiscard]] CAYLEY_PORTABLE Count row() const { return row_; }
+  [[nodiscard]] CAYLEY_PORTABLE Count col() const { return col_; }
+  [[nodiscard]] CAYLEY_PORTABLE bool is_before(Index cols) const { return col_ < static_cast<Count>(cols); }
+
+  CAYLEY_PORTABLE void advance() {
+    row_ += row_step_;
+    col_ += col_step_;
+    if (row_ >= rows_) {
+      row_ -= rows_;
+      ++col_;
+    }
+  }
+
+ private:
+  Count rows_, row_step_, col_step_, row_, col_;
+};
+
+template <class Team, class Body>
+CAYLEY_PORTABLE void share_entries(const Team& team, Index rows, Index cols, Body body) {
   if (rows == 0) return;
-  const Count row_step = team.size() % rows;
-  const Count col_step = team.size() / rows;
-  Count i = team.rank() % rows;
-  Count j = team.rank() / rows;
-  CAYLEY_UNROLL(Unrolled)
-  for (Count entry = team.rank(); entry < rows * static_cast<Count>(col_count); entry += team.size()) {
-    body(i, j);
-    i += row_step;
-    j += col_step;
-    if (i >= rows) {
-      i -= rows;
-      ++j;
+  for (Cursor<Team> at(team, rows); at.is_before(cols); at.advance()) body(at.row(), at.col());
+}
+
+/// Calls `use(i, j, load(i, j))` for each entry, with several loads under way at once.
+template <int Ahead = 4, class Team, class Load, class Use>
+CAYLEY_PORTABLE void share_loads(const Team& team, Index rows, Index cols, const Load& load, Use use) {
+  if (rows == 0) return;
+  for (Cursor<Team> at(team, rows); at.is_before(cols);) {
+    using Value = std::remove_cvref_t<decltype(load(at.row(), at.col()))>;
+    Value values[Ahead];
+    Cursor<Team> ahead = at;
+    CAYLEY_UNROLL(Ahead)
+    for (int k = 0; k < Ahead; ++k, ahead.advance())
+      values[k] = ahead.is_before(cols) ? Value(load(ahead.row(), ahead.col())) : Value{};
+    CAYLEY_UNROLL(Ahead)
+    for (int k = 0; k < Ahead; ++k, at.advance()) {
+      if (at.is_before(cols)) use(at.row(), at.col(), values[k]);
     }
   }
 }

@@ -49,14 +49,13 @@ CAYLEY_PORTABLE void for_groups(const Team& team, int begin, int end, Body body)
 
 template <class Team, class Body>
 CAYLEY_PORTABLE void for_lanes(const Team& team, int begin, int end, Body body) {
-  CAYLEY_UNROLL(2)
   for (int i = begin + team.lane(); i < end; i += team.lanes()) body(i);
 }
 
 /// Sets each entry to `entry(i, j)`, and syncs.
 template <class T, class Team, class Entry>
 CAYLEY_PORTABLE void fill(const Team& team, const Tile<T>& tile, const Entry& entry) {
-  share_entries<4>(team, tile.rows, tile.cols, [&](int i, int j) { tile(i, j) = entry(i, j); });
+  share_loads<8>(team, tile.rows, tile.cols, entry, [&](int i, int j, T value) { tile(i, j) = value; });
   team.sync();
 }
 

@@ -31,12 +31,7 @@ std::size_t tile_bytes(const TiledCall& call) {
 template <class T, class Work, class Team, class TiledCall>
 CAYLEY_PORTABLE void process_tile(const Team& team, const TiledCall& call, Index page, void* scratch) {
   Room<T> room(scratch);
-  const Work work(call, room);
-  if constexpr (element::is_same<TiledCall, Decompose>) {
-    report(team, call.report, page, work.run(team, call, page));
-  } else {
-    work.run(team, call, page);
-  }
+  report(team, call.report, page, Work(call, room).run(team, call, page));
 }
 
 }  // namespace cayley::pagewise

@@ -1,6 +1,7 @@
 // Cholesky's factorization and substitution, on tiles.
 #pragma once
 
+#include "backend/pagewise/cholesky_strips.hpp"
 #include "backend/pagewise/tile.hpp"
 
 namespace cayley::pagewise {
@@ -15,7 +16,9 @@ struct CholeskyWork {
   template <class Team>
   CAYLEY_PORTABLE Fault run(const Team& team, const Decompose& call, Index page) const {
     const int n = a.rows;
-    Fault fault = load(team, Method::cholesky, call.a, page, a).fault;
+    fill(team, a, page_of<const T>(call.a, page));
+    Fault fault =
+        fault_of<T>(take_lower_triangle<T>(team, a, n, 0, n, diagonal_exponent<T>(team, a, n), [](int, int, T) {}));
     for (int k = 0; k < n && fault == Fault::none; ++k) {
       const Real<T> pivot = element::real_part(a(k, k));
       if (!(pivot > 0)) fault = Fault::not_positive_definite;
@@ -56,23 +59,27 @@ CAYLEY_PORTABLE void substitute(const Team& team, const Tile<T>& t, bool is_uppe
 template <class T>
 struct TrsmWork {
   Tile<T> t, x;
+  T* diagonal;
 
   CAYLEY_PORTABLE TrsmWork(const Trsm& call, Room<T>& room)
-      : t(room.tile(call.rows, call.rows)), x(room.tile(call.rows, call.cols)) {}
+      : t(room.tile(call.rows, call.rows)), x(room.tile(call.rows, call.cols)), diagonal(room.list(call.rows)) {}
 
   template <class Team>
-  CAYLEY_PORTABLE void run(const Team& team, const Trsm& call, Index page) const {
+  CAYLEY_PORTABLE Fault run(const Team& team, const Trsm& call, Index page) const {
     const Page<const T> stored = page_of<const T>(call.t, page);
     const Page<T> b = packed_page<T>(call.b, call, page);
-    share_entries<4>(team, t.rows, t.rows, [&](int i, int j) {
-      if (call.is_upper ? i <= j : i >= j)
-        t(i, j) = call.is_conjugate ? element::conjugate(stored(i, j)) : stored(i, j);
-    });
+    const auto conjugated = [&](T entry) { return call.is_conjugate ? element::conjugate(entry) : entry; };
+    fill(team, t, [&](int i, int j) { return (call.is_upper ? i <= j : i >= j) ? conjugated(stored(i, j)) : T(0); });
     fill(team, x, b);
-    share_range(team, 0, t.rows, [&](int i) { t(i, i) = call.is_unit ? T(1) : T(1) / t(i, i); });
+    share_range(team, 0, t.rows, [&](int i) {
+      diagonal[i] = call.is_unit ? T(1) : t(i, i);
+      t(i, i) = T(1) / diagonal[i];
+    });
     team.sync();
     substitute(team, t, call.is_upper, x);
     share_entries(team, x.rows, x.cols, [&](int i, int j) { b(i, j) = x(i, j); });
+    if (call.report.faults == nullptr) return Fault::none;
+    return vet<T>(team, x, x.rows, x.cols, [&](int i) { return diagonal[i]; }, x.rows);
   }
 };
 
