@@ -3,6 +3,9 @@
 #include "products/products.hpp"
 #include "routing.hpp"
 
+#include <optional>
+#include <utility>
+
 namespace cayley::detail::cuda::lu {
 namespace {
 
@@ -106,18 +109,29 @@ class Factorizer {
     for (int index = 1; index < blocks_.count; ++index) {
       const Moves block = block_at(index - 1);
       const Moves next = block_at(index);
+      const Columns rest = a.from(0, blocks_.end[index]);
+      const int count = matrix_.n - blocks_.end[index];
       update_columns(block, a.from(0, next.first), next.width);
-      lane_.order(lane_.stream(), lane_.urgent_stream());
-      update_columns(block, a.from(0, blocks_.end[index]), matrix_.n - blocks_.end[index]);
-      factor_block(lane_.urgent_stream(), next);
-      update_inverse(block, y);
-      lane_.order(lane_.urgent_stream(), lane_.stream());
+      lane_.order(lane_.stream(), panel_stream());
+      if (y.data != nullptr && hides_row_moves(matrix_.n, block.first)) {
+        // Y stays a block behind, so that each of the two has its rows moved beside the other's product.
+        move_beside(block, rest, count, [&] { catch_up(y); });
+        move_beside(block, y, block.first, [&] { eliminate(block, rest, count); });
+        owed_ = block;
+        factor_block(panel_stream(), next);
+      } else {
+        update_columns(block, rest, count);
+        factor_block(panel_stream(), next);
+        update_inverse(block, y);
+      }
+      lane_.order(panel_stream(), lane_.stream());
     }
     update_inverse(block_at(blocks_.count - 1), y);
     settle_rows(lane_.stream(), matrix_, blocks_);
   }
 
  private:
+  [[nodiscard]] cudaStream_t panel_stream() const { return lane_.urgent_stream(0); }
   [[nodiscard]] int* list(Index which) const { return lists_ + which * matrix_.n; }
 
   /// Blocks share two lists: one that is being factored writes only past the rows that its predecessor still reads.
@@ -150,7 +164,7 @@ class Factorizer {
 
   void update_columns(const Moves& block, const Columns& columns, int count) {
     if (count == 0) return;
-    move_rows(lane_.stream(), block, columns, count);
+    move_rows(lane_.stream(), block, columns, count, count);
     eliminate(block, columns, count);
   }
 
@@ -158,14 +172,30 @@ class Factorizer {
   /// here.
   void update_inverse(const Moves& block, const Columns& y) {
     if (y.data == nullptr) return;
-    if (block.first > 0) move_rows(lane_.stream(), block, y, block.first);
-    eliminate(block, y, block.first + block.width);
+    catch_up(y);
+    if (block.first > 0) move_rows(lane_.stream(), block, y, block.first, block.first);
+    owed_ = block;
+    catch_up(y);
+  }
+
+  void catch_up(const Columns& y) {
+    if (const auto block = std::exchange(owed_, std::nullopt)) eliminate(*block, y, block->first + block->width);
+  }
+
+  template <class Work>
+  void move_beside(const Moves& block, const Columns& columns, int count, const Work& work) {
+    cudaStream_t side = lane_.urgent_stream(1);
+    lane_.order(lane_.stream(), side);
+    move_rows(side, block, columns, count, hidden_move_blocks);
+    work();
+    lane_.order(side, lane_.stream());
   }
 
   Lane& lane_;
   Factoring matrix_;
   const Blocks& blocks_;
   int* lists_;
+  std::optional<Moves> owed_;  ///< The block whose moves Y has had, but not yet its elimination.
 };
 
 }  // namespace

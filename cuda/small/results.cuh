@@ -91,12 +91,33 @@ __device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
   return S::Team::reduce(sums[0], larger);
 }
 
+/// Random right-hand sides, whose solutions bound ‖A⁻¹‖₁. Some sum of the rows of A⁻¹, with signs, has an entry of that
+/// size, so a solution is shorter than δ times it with a probability of at most √2·δ (K. Ball, "Cube slicing in Rⁿ",
+/// 1986). All of them are with a probability below 10⁻¹².
+template <class T>
+struct Probes {
+  static constexpr bool is_single = element::is_same<Real<T>, float>;
+  static constexpr int count = is_single ? 8 : 2;
+  static constexpr Real<T> inverse_delta = is_single ? 0x1p6 : 0x1p21;
+
+  __device__ static T entry(int row, int probe) {
+    return T(2 * element::unit_interval<float>(element::philox(0, probe, row).first) - 1);
+  }
+};
+
+template <class T>
+struct Solved {
+  bool is_finite;         ///< Of this thread's entries of X.
+  Real<T> longest_probe;  ///< In the 1-norm, of its warp's.
+};
+
 /// Solves with the kept factors, each warp its own columns: the product of the inverse and B would leave a large
-/// residual. Returns whether this thread's entries of X are finite.
-template <class S>
-__device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Index page, bool exists) {
+/// residual.
+template <class S, int ProbeCount = 0>
+__device__ Solved<typename S::T> substitute(const SharedPage<S>& lu, const FusedSolve& call, Index page, bool exists) {
   using T = typename S::T;
-  if (lu.warp >= call.columns) return true;
+  Solved<T> solved{true, 0};
+  if (lu.warp >= call.columns + ProbeCount) return solved;
   const int n = lu.n;
   const auto b = page_of<const T>(call.b, page);
   const auto x = page_of<T>(call.x, page);
@@ -109,12 +130,16 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
     inverse_pivot[r] = reciprocal(lu.row(r) < n ? lu.pivot(lu.row(r)) : T(1));
   }
 
-  bool finite = true;
 #pragma unroll 1
-  for (int col = lu.warp; col < call.columns; col += blockDim.x / warp_size) {
+  for (int col = lu.warp; col < call.columns + ProbeCount; col += blockDim.x / warp_size) {
+    const bool is_probe = ProbeCount > 0 && col >= call.columns;
     T y[S::rows];
 #pragma unroll
-    for (int r = 0; r < S::rows; ++r) y[r] = exists ? b(source[r], col) : T(0);
+    for (int r = 0; r < S::rows; ++r) {
+      y[r] = is_probe ? Probes<T>::entry(lu.row(r), col - static_cast<int>(call.columns))
+             : exists ? b(source[r], col)
+                      : T(0);
+    }
 #pragma unroll
     for (int q = 0; q < S::rows; ++q) {
 #pragma unroll 4
@@ -139,15 +164,24 @@ __device__ bool substitute(const SharedPage<S>& lu, const FusedSolve& call, Inde
         }
       }
     }
+    Real<T> length = 0;
 #pragma unroll
     for (int r = 0; r < S::rows; ++r) {
       if (!exists || lu.row(r) >= n) continue;
       const T entry = y[r] * inverse_pivot[r];
-      x(lu.row(r), col) = entry;
-      finite &= element::is_finite(entry);
+      if (is_probe) {
+        length += element::magnitude(entry);
+      } else {
+        x(lu.row(r), col) = entry;
+        solved.is_finite &= element::is_finite(entry);
+      }
+    }
+    if (is_probe) {
+      length = reduce_lanes<S::lanes>(length, [](Real<T> p, Real<T> q) { return p + q; });
+      solved.longest_probe = element::larger(solved.longest_probe, length);
     }
   }
-  return finite;
+  return solved;
 }
 
 }  // namespace cayley::detail::cuda::small

@@ -17,6 +17,7 @@ using Goal = FusedSolve::Goal;
 struct SolverJob {
   FusedSolve call;
   Lines a, x;
+  bool* is_settled = nullptr;  ///< For each page, whether the probed solver has done it.
 };
 
 /// One thread's view of its crew's work. A group that has no page goes through the same steps, and writes nothing.
@@ -58,20 +59,38 @@ class Solver {
   }
 
   __device__ void solution() const {
-    // B is needed only after the elimination, which hides this wait.
-    if (exists() && shared_.row(0) < shared_.n) prefetch(&page_of<const T>(call_.b, page())(shared_.row(0), 0));
-    const R a_norm = one_norm(shared_);
+    const R a_norm = start_solution();
     GaussJordan<S, true, true> elimination(shared_);
     elimination.run();
-    const bool is_finite = pagewise::all_agree(typename S::Team(), substitute(shared_, call_, page(), exists()));
+    const bool is_finite =
+        pagewise::all_agree(typename S::Team(), substitute(shared_, call_, page(), exists()).is_finite);
     elimination.write_inverse();
     judge(a_norm, one_norm(shared_), is_finite);
+  }
+
+  /// The same without the inverse, for pages whose rcond is clearly above ε. Warps that have no column of B take the
+  /// probes.
+  __device__ void probed_solution() const {
+    const R a_norm = start_solution();
+    GaussJordan<S, false, true>(shared_).run();
+    const Solved<T> solved = substitute<S, Probes<T>::count>(shared_, call_, page(), true);
+    const R bound = solved.longest_probe * Probes<T>::inverse_delta;
+    const bool is_clear = solved.is_finite && static_cast<double>(a_norm) * bound < 1 / double{element::epsilon<R>};
+    const bool is_settled = __syncthreads_and(is_clear);
+    if (reports()) job_.is_settled[page()] = is_settled;
   }
 
  private:
   __device__ Index page() const { return S::first_page() + shared_.group; }
   __device__ bool exists() const { return shared_.group < count_; }
   __device__ bool reports() const { return exists() && S::Team::rank() == 0; }
+
+  /// Returns the norm of A.
+  __device__ R start_solution() const {
+    // B is needed only after the elimination, which hides this wait.
+    if (exists() && shared_.row(0) < shared_.n) prefetch(&page_of<const T>(call_.b, page())(shared_.row(0), 0));
+    return one_norm(shared_);
+  }
 
   /// Calls `move(global entry, shared entry)` for the entries of all the crew's pages.
   template <class Move>
@@ -152,10 +171,16 @@ class Solver {
 template <class S, Goal G>
 __global__ void __maxnreg__(S::registers) solver(const __grid_constant__ SolverJob job) {
   if (S::crews > 1 && S::first_page() >= job.call.pages) return;
+  if (S::size > 64 && G == Goal::solution && job.is_settled != nullptr && job.is_settled[S::first_page()]) return;
   const Solver<S> pages(job);
   if constexpr (G == Goal::determinant) pages.determinant();
   if constexpr (G == Goal::inverse) pages.inverse();
   if constexpr (G == Goal::solution) pages.solution();
+}
+
+template <class S>
+__global__ void __maxnreg__(S::registers) probed_solver(const __grid_constant__ SolverJob job) {
+  Solver<S>(job).probed_solution();
 }
 
 template <class T>
@@ -167,17 +192,25 @@ std::size_t solver_shared_bytes(Index n) {
 
 template <class T>
 void enqueue_solver(Lane& lane, const FusedSolve& call) {
-  const SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n)};
+  SolverJob job{call, Lines(call.a, call.n, call.n), Lines(call.x, call.n, call.n)};
   with_size_class<T>(call.n, [&]<class S> {
-    const auto kernel = call.goal == Goal::determinant ? solver<S, Goal::determinant>
-                        : call.goal == Goal::solution  ? solver<S, Goal::solution>
-                                                       : solver<S, Goal::inverse>;
-    // The limit is the same for every n, because other threads launch this kernel too.
-    if constexpr (constexpr int limit = S::shared_bytes(S::size); limit + team_shared_bytes > 48 << 10) {
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit), "cudaFuncSetAttribute");
+    const auto start = [&](void (*kernel)(SolverJob)) {
+      // The limit is the same for every n, because other threads launch this kernel too.
+      if constexpr (constexpr int limit = S::shared_bytes(S::size); limit + team_shared_bytes > 48 << 10) {
+        check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, limit), "cudaFuncSetAttribute");
+      }
+      launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),
+                         dim3(S::warps_for(narrow(call.n)) * warp_size, S::crews), S::shared_bytes(call.n), job);
+    };
+    if constexpr (S::size > 64) {
+      if (call.goal == Goal::solution && call.rcond == nullptr) {
+        job.is_settled = static_cast<bool*>(lane.scratch(call.pages));
+        start(probed_solver<S>);
+      }
     }
-    launch_with_shared(lane, kernel, narrow(divide_up(call.pages, S::pages * S::crews)),
-                       dim3(S::warps_for(narrow(call.n)) * warp_size, S::crews), S::shared_bytes(call.n), job);
+    start(call.goal == Goal::determinant ? solver<S, Goal::determinant>
+          : call.goal == Goal::solution  ? solver<S, Goal::solution>
+                                         : solver<S, Goal::inverse>);
   });
 }
 
