@@ -42,7 +42,14 @@ void Transfers::share(Index bytes, const Work& work) {
     work(workers_[worker], worker * share_bytes, std::min(bytes, (worker + 1) * share_bytes));
   };
   std::vector<std::future<void>> others;
-  for (Index worker = 1; worker < count; ++worker) others.push_back(std::async(std::launch::async, run, worker));
+  others.reserve(count - 1);
+  for (Index worker = 1; worker < count; ++worker) {
+    try {
+      others.push_back(std::async(std::launch::async, run, worker));
+    } catch (const std::exception&) {
+      run(worker);  // No thread could be started, and a transfer must not stop half-way.
+    }
+  }
   run(0);
   for (std::future<void>& other : others) other.get();
 }
