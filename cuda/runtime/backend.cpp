@@ -104,6 +104,12 @@ class CudaBackend final : public Backend {
 
   void multiply_on_host(const Gemm& call, std::span<const Device> devices) override { cublas_xt_gemm(call, devices); }
 
+  void get_ready_for_products() override {
+    const DeviceScope scope(gpu_.index);
+    const std::scoped_lock lock(mutex_);
+    (void)lane_.blas();
+  }
+
   [[nodiscard]] std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) override {
     const DeviceScope scope(gpu_.index);
     return capture_.prepare(steps);

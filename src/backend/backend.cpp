@@ -38,7 +38,8 @@ void unpack(const HostLines& lines, void* host, Index begin, Index end, const vo
 
 void* Backend::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  void* pointer = take_from_pool(bytes);
+  const auto veto = veto_.load(std::memory_order_relaxed);
+  void* pointer = veto != nullptr && veto() ? nullptr : take_from_pool(bytes);
   if (pointer == nullptr) {
     throw OutOfMemory(
         fmt::format("cannot allocate {} bytes on {}, where {} bytes are in use", bytes, name(), in_use_.load()));

@@ -65,6 +65,8 @@ class Backend {
   [[nodiscard]] virtual std::optional<std::string> foreign_place(const void* address) const = 0;
   [[nodiscard]] MemoryStats memory_stats() const;
   void trim_memory();
+  /// For tests: `allocate` finds no memory whenever this function, unless it is null, returns true.
+  void set_veto(bool (*veto)()) noexcept { veto_ = veto; }
 
   /// The host memory may be reused as soon as this returns.
   virtual void upload(void* destination, const void* host, const HostLines& lines) = 0;
@@ -83,6 +85,8 @@ class Backend {
   virtual void run(const Call& call) = 0;
   /// A product of one page in host memory, shared among those devices, of which this is the first. Waits.
   virtual void multiply_on_host(const Gemm& call, std::span<const Device> devices) = 0;
+  /// Takes the memory that the first Gemm or Gemv would, so that none of them fails for the lack of it.
+  virtual void get_ready_for_products() {}
   /// The steps must outlive the result.
   [[nodiscard]] virtual std::unique_ptr<Replay> prepare(const std::vector<Step>& steps) = 0;
   [[nodiscard]] virtual KernelStats kernel_stats() const = 0;
@@ -110,6 +114,7 @@ class Backend {
   std::atomic<std::size_t> in_use_ = 0;
   std::atomic<std::size_t> peak_ = 0;
   std::atomic<std::uint64_t> allocations_ = 0;
+  std::atomic<bool (*)()> veto_ = nullptr;
 };
 
 /// The one owner of a block from a back end's pool.

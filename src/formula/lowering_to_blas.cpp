@@ -121,7 +121,10 @@ Lowering::Outcome Lowering::multiply(const Window& destination, const Term& prod
     const bool is_destination =
         window != nullptr &&
         (peeled.transposed ? is_same_place(transposed(*window), destination) : is_same_place(*window, destination));
-    if (!is_destination) assign(destination, without_factor(*addend));
+    if (!is_destination) {
+      backend_.get_ready_for_products();
+      assign(destination, without_factor(*addend));
+    }
     beta = is_destination ? peeled.factor : addend->factor;
   }
 
