@@ -16,6 +16,8 @@ bool try_packed(Lane& lane, const Gemm& call) {
     return true;
   } catch (const OutOfMemory&) {
     return false;
+  } catch (const std::bad_alloc&) {
+    return false;
   }
 }
 

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <utility>
 
 namespace cayley::detail {
 
@@ -27,13 +28,21 @@ void ArenaState::require_room(std::size_t bytes, Storage* leaving) const {
 void ArenaState::add(Storage& storage, Storage* leaving) {
   const std::scoped_lock lock(mutex_);
   require_room(storage.bytes(), leaving);
-  storages_.insert(&storage);
+  if (spare_) {
+    spare_.value() = &storage;
+    storages_.insert(std::exchange(spare_, {}));
+  } else {
+    storages_.insert(&storage);
+  }
   bytes_ += storage.bytes();
 }
 
 void ArenaState::remove(Storage& storage) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (storages_.erase(&storage) != 0) bytes_ -= storage.bytes();
+  auto entry = storages_.extract(&storage);
+  if (!entry) return;
+  bytes_ -= storage.bytes();
+  spare_ = std::move(entry);
 }
 
 void* ArenaState::allocate(Backend& backend, std::size_t bytes) {

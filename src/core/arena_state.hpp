@@ -38,6 +38,8 @@ class ArenaState {
   std::size_t limit_;
   std::size_t bytes_ = 0;
   std::unordered_set<Storage*> storages_;
+  /// The entry that was removed last. With it, the second half of a swap needs no memory.
+  std::unordered_set<Storage*>::node_type spare_;
   std::unordered_map<void*, Allocation> allocated_;
   std::unordered_map<void*, Backend*> adopted_;
 };

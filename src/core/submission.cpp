@@ -9,7 +9,10 @@ void* Submission::use(const Window& window, bool writes) {
   if (!window.storage) return nullptr;
   void* pointer = address(window);
   backend_ = &window.storage->backend();
-  if (writes) window.storage->mark_written();
+  if (writes && written_ != window.storage.get()) {
+    if (written_ != nullptr) written_->mark_written();
+    written_ = window.storage.get();
+  }
   if (recording_ != nullptr) uses_.push_back({window.storage, writes});
   return pointer;
 }
@@ -22,6 +25,7 @@ void Submission::submit(Call call) {
     if (is_profiled()) trace.emplace(describe(call).c_str());
     backend_->run(call);
   }
+  if (written_ != nullptr) written_->mark_written();
 }
 
 }  // namespace cayley::detail

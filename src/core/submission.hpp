@@ -9,7 +9,7 @@ namespace cayley::detail {
 class Submission {
  public:
   [[nodiscard]] void* read(const Window& window) { return use(window, false); }
-  /// Expressions that read the window's storage become stale.
+  /// Expressions that read the window's storage become stale. The storage must live until `submit`.
   [[nodiscard]] void* write(const Window& window) { return use(window, true); }
 
   void submit(Call call);
@@ -20,6 +20,8 @@ class Submission {
   Recording* recording_ = current_recording();
   Backend* backend_ = nullptr;
   std::vector<Use> uses_;
+  /// Marked only once the call has gone through. A call that writes several storages writes only new ones.
+  Storage* written_ = nullptr;
 };
 
 }  // namespace cayley::detail

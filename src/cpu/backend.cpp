@@ -9,6 +9,7 @@
 #include "backend/pagewise/refactor.hpp"
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
+#include "cpu/workspace.hpp"
 
 #include <fcntl.h>
 #include <malloc.h>
@@ -24,9 +25,11 @@ namespace cpu {
 
 void run(const Geam& call) { run(as_program(call)); }
 
+Getrs solving_for_identity(const Getri& call) { return {call.factors, call.factors.n, call.x}; }
+
 void run(const Getri& call) {
   run(identity_program(call.factors, call.x));
-  run(Getrs{call.factors, call.factors.n, call.x});
+  run(solving_for_identity(call));
 }
 
 void run(const FusedSolve& /*call*/) { throw DeviceError("the CPU has no fused solver"); }
@@ -50,9 +53,14 @@ void run(const pagewise::Kron& call) {
 }
 
 template <std::derived_from<pagewise::Pages> PagewiseCall>
+std::size_t work_bytes(const PagewiseCall& call) {
+  return visit_floating(call.type, [&]<class T> { return pagewise::scratch_bytes<T>(call, 1); });
+}
+
+template <std::derived_from<pagewise::Pages> PagewiseCall>
 void run(const PagewiseCall& call) {
+  const std::span<std::byte> scratch = workspace(work_bytes(call));
   visit_floating(call.type, [&]<class T> {
-    std::vector<std::byte> scratch(pagewise::scratch_bytes<T>(call, 1));
     for (Index page = 0; page < call.pages; ++page)
       pagewise::process<T>(pagewise::SoloTeam(), call, page, scratch.data());
   });
@@ -77,17 +85,35 @@ bool is_unreadable(const void* address) {
   return faults;
 }
 
+/// A run gets all its memory before its first call.
 class CpuReplay final : public Replay {
  public:
-  CpuReplay(Backend& backend, const std::vector<Step>& steps) : backend_(backend), steps_(steps) {}
+  CpuReplay(Backend& backend, const std::vector<Step>& steps) : backend_(backend) {
+    for (const Step& step : steps) std::visit([this](const auto& call) { add(call); }, step.call);
+  }
 
   void run() override {
-    for (const Step& step : steps_) backend_.run(step.call);
+    (void)cpu::workspace(work_bytes_);
+    for (const Call& call : calls_) backend_.run(call);
   }
 
  private:
+  // Building a program takes memory.
+  void add(const Geam& call) { add(as_program(call)); }
+  void add(const Getri& call) {
+    add(identity_program(call.factors, call.x));
+    add(cpu::solving_for_identity(call));
+  }
+
+  template <class AnyCall>
+  void add(const AnyCall& call) {
+    if constexpr (requires { cpu::work_bytes(call); }) work_bytes_ = std::max(work_bytes_, cpu::work_bytes(call));
+    calls_.emplace_back(call);
+  }
+
   Backend& backend_;
-  const std::vector<Step>& steps_;
+  std::vector<Call> calls_;
+  std::size_t work_bytes_ = 0;
 };
 
 class CpuBackend final : public Backend {

@@ -6,12 +6,15 @@ namespace cayley::detail::cpu {
 namespace {
 
 constexpr Index largest_entry = 16;
+constexpr Index smallest_block = 64;
+static_assert((max_inputs + max_instructions) * (smallest_block * largest_entry + 3 * sizeof(void*)) <=
+              Interpreter::most_bytes);
 
 Extent choose_block_size(const Program& program) {
   constexpr Index cache_bytes = Index{256} << 10;
   constexpr Index tile_side = 32;
   const auto values = static_cast<Index>(program.inputs.size() + program.instructions.size());
-  Index room = std::clamp<Index>(cache_bytes / (values * largest_entry), 64, 1024);
+  Index room = std::clamp<Index>(cache_bytes / (values * largest_entry), smallest_block, Interpreter::largest_block);
   Extent size{};
   for (int d = 0; d < dimensions; ++d) {
     size[d] = std::min(program.extent[d], d == 0 && program.is_tiled() ? tile_side : room);
@@ -50,12 +53,12 @@ const T* gather(const Input& input, const Block& block, T* buffer) {
 
 }  // namespace
 
-Interpreter::Interpreter(const Program& program) : program_(program), block_size_(choose_block_size(program)) {
+Interpreter::Interpreter(const Program& program, std::pmr::memory_resource& memory)
+    : program_(program), block_size_(choose_block_size(program)), buffers_(&memory), values_(&memory), loops_(&memory) {
   const Index count = Block{{}, block_size_}.count();
   const std::size_t slots = program.inputs.size() + program.instructions.size();
-  memory_ = std::make_unique_for_overwrite<std::byte[]>(slots * count * largest_entry);
   buffers_.reserve(slots);
-  for (std::size_t i = 0; i < slots; ++i) buffers_.push_back(&memory_[i * count * largest_entry]);
+  for (std::size_t i = 0; i < slots; ++i) buffers_.push_back(memory.allocate(count * largest_entry));
   values_.assign(buffers_.begin(), buffers_.end());
 
   for (std::size_t i = 0; i < program.inputs.size(); ++i) {

@@ -4,7 +4,7 @@
 #include "cpu/loops.hpp"
 
 #include <algorithm>
-#include <memory>
+#include <memory_resource>
 
 namespace cayley::detail::cpu {
 
@@ -43,7 +43,12 @@ struct Block {
 
 class Interpreter {
  public:
-  explicit Interpreter(const Program& program);
+  /// The most entries in a block, and the most memory for any program.
+  static constexpr Index largest_block = 1024;
+  static constexpr std::size_t most_bytes = std::size_t{768} << 10;
+
+  /// What it takes from `memory` it does not give back.
+  Interpreter(const Program& program, std::pmr::memory_resource& memory);
 
   /// The largest block that `compute` takes. All its values together stay in the cache.
   [[nodiscard]] const Extent& block_size() const { return block_size_; }
@@ -60,10 +65,9 @@ class Interpreter {
 
   const Program& program_;
   Extent block_size_;
-  std::unique_ptr<std::byte[]> memory_;
-  std::vector<void*> buffers_;
-  std::vector<const void*> values_;  ///< A value's buffer, or the input's own memory where that is already packed.
-  std::vector<Loop> loops_;
+  std::pmr::vector<void*> buffers_;
+  std::pmr::vector<const void*> values_;  ///< A value's buffer, or the input's own memory where that is already packed.
+  std::pmr::vector<Loop> loops_;
 };
 
 }  // namespace cayley::detail::cpu

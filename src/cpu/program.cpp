@@ -3,9 +3,17 @@
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
 #include "cpu/interpreter.hpp"
+#include "cpu/workspace.hpp"
 
 namespace cayley::detail::cpu {
 namespace {
+
+/// For a state and a result of each entry of a block.
+constexpr std::size_t reduction_bytes = Interpreter::largest_block * 64;
+
+std::pmr::monotonic_buffer_resource carve_up(std::span<std::byte> room) {
+  return {room.data(), room.size(), std::pmr::null_memory_resource()};
+}
 
 template <class T>
 void scatter(const Output& output, const Block& block, const T* values) {
@@ -47,7 +55,7 @@ typename Reducer::State fold_line(const T* values, Index count, Index rank, Inde
 
 /// Computes the results of a slab, which spans the whole of each reduced dimension.
 template <class Reducer, class T>
-void reduce_slab(const Program& program, Interpreter& interpreter, const Block& slab) {
+void reduce_slab(const Program& program, Interpreter& interpreter, const Block& slab, std::span<std::byte> room) {
   Block results = slab;
   Affine result_index;
   for (Index d = 0, stride = 1; d < dimensions; stride *= results.size[d++]) {
@@ -59,7 +67,8 @@ void reduce_slab(const Program& program, Interpreter& interpreter, const Block& 
     }
   }
 
-  std::vector<typename Reducer::State> states(results.count(), Reducer::start());
+  auto memory = carve_up(room);
+  std::pmr::vector<typename Reducer::State> states(results.count(), Reducer::start(), &memory);
   slab.for_each_part(interpreter.block_size(), [&](const Block& block) {
     interpreter.compute(block);
     block.for_each_line([&](const Index(&point)[dimensions], Index index) {
@@ -75,14 +84,15 @@ void reduce_slab(const Program& program, Interpreter& interpreter, const Block& 
   });
 
   const Index count = program.reduced_count();
-  std::vector<decltype(Reducer::finish(states[0], count))> finished;
+  std::pmr::vector<decltype(Reducer::finish(states[0], count))> finished(&memory);
+  static_assert((sizeof(states[0]) + sizeof(finished[0])) * Interpreter::largest_block <= reduction_bytes);
   finished.reserve(states.size());
   for (const auto& state : states) finished.push_back(Reducer::finish(state, count));
   scatter(program.outputs[0], results, finished.data());
 }
 
-void reduce_all(const Program& program, Reduction reduction, Interpreter& interpreter) {
-  using ReduceSlab = void (*)(const Program&, Interpreter&, const Block&);
+void reduce_all(const Program& program, Reduction reduction, Interpreter& interpreter, std::span<std::byte> room) {
+  using ReduceSlab = void (*)(const Program&, Interpreter&, const Block&, std::span<std::byte>);
   const ReduceSlab reduce = visit_floating(program.type_of_value(program.outputs[0].value), [&]<class T> {
     return visit_reduction(reduction, []<Reduction R>() -> ReduceSlab {
       if constexpr (Reduces<R, T>) return reduce_slab<element::Reducer<R, T>, T>;
@@ -93,15 +103,20 @@ void reduce_all(const Program& program, Reduction reduction, Interpreter& interp
   for (int d = 0; d < dimensions; ++d) {
     if (program.reduces(d)) slab_size[d] = program.extent[d];
   }
-  Block{{}, program.extent}.for_each_part(slab_size, [&](const Block& slab) { reduce(program, interpreter, slab); });
+  Block{{}, program.extent}.for_each_part(slab_size,
+                                          [&](const Block& slab) { reduce(program, interpreter, slab, room); });
 }
 
 }  // namespace
 
+std::size_t work_bytes(const Program& /*program*/) { return reduction_bytes + Interpreter::most_bytes; }
+
 void run(const Program& program) {
-  Interpreter interpreter(program);
+  const std::span<std::byte> room = workspace(work_bytes(program));
+  auto memory = carve_up(room.subspan(reduction_bytes));
+  Interpreter interpreter(program, memory);
   if (program.reduction) {
-    reduce_all(program, *program.reduction, interpreter);
+    reduce_all(program, *program.reduction, interpreter, room.first(reduction_bytes));
   } else {
     store_all(program, interpreter);
   }

@@ -59,8 +59,14 @@ void swap_contents(const Window& a, const Window& b) {
   if (is_same_place(a, b)) return;
   if (may_overlap(a, b)) fail("swap", "the two {} views overlap", a.shape);
   const Window first = evaluate(leaf(a));
-  write("swap", a, leaf(b));
-  write("swap", b, leaf(first));
+  const std::array<Assignment, 2> copies{{{a, leaf(b)}, {b, leaf(first)}}};
+  if (count(a.shape) == 0) return;
+  // Both copies are made ready before either runs, so that a lack of memory cannot come between them.
+  const StoredValues none = [](const Node& /*node*/) -> const Window* { return nullptr; };
+  Fusion forth({copies.data(), 1}, a.shape, std::nullopt, none);
+  Fusion back({&copies[1], 1}, a.shape, std::nullopt, none);
+  forth.submit();
+  back.submit();
 }
 
 }  // namespace cayley::detail

@@ -34,16 +34,20 @@ Node::~Node() {
   constexpr int safe_recursion = 128;
   if (depth <= safe_recursion) return;
   // A long chain would overflow the stack if each node destroyed the next, so the outermost call takes them in turn.
-  thread_local std::vector<NodePtr>* orphans = nullptr;
-  std::vector<NodePtr> mine;
+  // They wait in a list of their own links, since a destructor must not need memory.
+  thread_local NodePtr* orphans = nullptr;
+  NodePtr mine;
   if (orphans == nullptr) orphans = &mine;
-  for (NodePtr& operand : slots) {
-    if (operand && operand->depth > safe_recursion) orphans->push_back(std::move(operand));
+  for (NodePtr& slot : slots) {
+    NodePtr operand = std::move(slot);
+    if (operand.use_count() != 1 || operand->depth <= safe_recursion) continue;
+    operand->next_orphan = std::move(*orphans);
+    *orphans = std::move(operand);
   }
   if (orphans != &mine) return;
-  while (!mine.empty()) {
-    const NodePtr last = std::move(mine.back());
-    mine.pop_back();
+  while (mine) {
+    const NodePtr first = std::move(mine);
+    mine = std::move(first->next_orphan);
   }
   orphans = nullptr;
 }

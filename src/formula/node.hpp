@@ -67,6 +67,7 @@ struct Node {
   Index row = 0;
   Index col = 0;
   Index page = 0;
+  mutable NodePtr next_orphan;  ///< While it waits to be destroyed.
 };
 
 /// A node that takes operands.

@@ -17,8 +17,9 @@ NodePtr scaled(const char* operation, const NodePtr& factor, const NodePtr& node
   const Type type = node->type;
   const bool on_host = factor->kind == Node::Kind::number;
   if (on_host && factor->value.re == 0 && factor->value.im == 0) return nullptr;
-  const NodePtr product = elementwise(operation, Function::multiply, type, {factor, node});
-  return on_host ? product : elementwise(operation, Function::select, type, {factor, product, real_number(type, 0)});
+  NodePtr product = elementwise(operation, Function::multiply, type, {factor, node});
+  if (on_host) return product;
+  return elementwise(operation, Function::select, type, {factor, product, real_number(type, 0)});
 }
 
 /// C = α·first + β·second.

@@ -18,12 +18,13 @@ std::vector<std::string> formatted(const std::ostream& out, const Window& window
   std::ostringstream text;
   text.copyfmt(out);
   text.width(0);
+  text.exceptions(std::ios::badbit);  // Or it would swallow a lack of memory, and leave entries blank.
   std::vector<std::string> cells;
   visit_type(window.type, [&]<class T> {
     for (const auto value : download<std::conditional_t<std::is_same_v<T, bool>, char, T>>("printing", window)) {
       text.str("");
       if constexpr (element::is_complex<T>) {
-        text << std::complex(value.re, value.im);
+        text << '(' << value.re << ',' << value.im << ')';  // std::complex would use a stream of its own.
       } else {
         text << static_cast<T>(value);
       }

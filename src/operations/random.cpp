@@ -1,5 +1,7 @@
 #include <cayley/random.hpp>
 
+#include <cayley/arena.hpp>
+
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 #include "core/submission.hpp"
@@ -13,6 +15,8 @@ Window draw(Distribution distribution, Type type, const Shape& shape, std::uint6
   const bool normal = distribution == Distribution::normal;
   require_valid(normal ? "normal" : "uniform", shape);
   Window result = allocate(current_backend(), type, shape);
+  // A full arena must refuse the matrix before the generator advances.
+  if (current_recording() == nullptr) result.storage->join(current_arena());
   if (count(shape) == 0) return result;
   Submission call;
   call.submit(Random{type, shape, normal, call.write(result), seed, static_cast<std::uint64_t*>(call.write(state))});
