@@ -13,15 +13,16 @@ cayley_set_warnings(cayley-test-support)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cayley-tests ${test_sources})
-target_link_libraries(cayley-tests PRIVATE cayley-test-support)
+target_link_libraries(cayley-tests PRIVATE cayley-test-support ${CMAKE_DL_LIBS})
 target_compile_options(cayley-tests PRIVATE -O0)
 cayley_set_warnings(cayley-tests)
 
 # Few entries, because each process pays for starting the GPU.
-add_test(NAME suite COMMAND cayley-tests "~[large]")
+add_test(NAME suite COMMAND cayley-tests "~[large]~[.]")
 add_test(NAME suite-large COMMAND cayley-tests "[large]")
 
 add_subdirectory(process)
 add_subdirectory(internal)
 add_subdirectory(neighbours)
 add_subdirectory(package)
+add_subdirectory(allocation)
