@@ -16,7 +16,7 @@ endforeach()
 
 # Each run finds the cache as the one before left it.
 set(previous_run "")
-foreach(run IN ITEMS empty filled damaged)
+foreach(run IN ITEMS empty filled damaged crowd)
   add_test(NAME kernel-cache-${run} COMMAND cayley-test-kernel_cache ${run})
   set_tests_properties(kernel-cache-${run} PROPERTIES
     ENVIRONMENT CAYLEY_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernels
