@@ -58,7 +58,7 @@ class Writer {
  private:
   template <class... Argument>
   void line(fmt::format_string<Argument...> text, Argument&&... argument) {
-    fmt::format_to(std::back_inserter(source_.text), text, std::forward<Argument>(argument)...);
+    source_.text += fmt::format(text, std::forward<Argument>(argument)...);
     source_.text += '\n';
   }
 

@@ -14,7 +14,10 @@ struct fmt::formatter<cayley::Shape> {
 
   template <class Context>
   auto format(const cayley::Shape& shape, Context& context) const {
-    return fmt::format_to(context.out(), "{}", cayley::detail::describe(shape));
+    // Not format_to: Clang 18 and later spell its symbol otherwise than the fmt that g++ built.
+    auto out = context.out();
+    for (const char c : cayley::detail::describe(shape)) *out++ = c;
+    return out;
   }
 };
 

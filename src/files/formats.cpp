@@ -51,21 +51,21 @@ auto with_format(const char* operation, const std::string& path, const Use& use)
 
 }  // namespace
 
-template <Element T>
-Matrix<T> load(const std::string& path) {
+template <class T>
+Matrix<T> detail::load(const std::string& path) {
   return with_format<T>("load", path, [&](const Format<T>& format) { return format.read(path); });
 }
 
-template <Element T>
+template <class T>
 void detail::save(const std::string& path, const ConstView<T>& a) {
   detail::require_not_recording("save");
   with_format<T>("save", path, [&](const Format<T>& format) { format.write(path, a); });
 }
 
-template Matrix<float> load(const std::string&);
-template Matrix<double> load(const std::string&);
-template Matrix<std::complex<float>> load(const std::string&);
-template Matrix<std::complex<double>> load(const std::string&);
+template Matrix<float> detail::load(const std::string&);
+template Matrix<double> detail::load(const std::string&);
+template Matrix<std::complex<float>> detail::load(const std::string&);
+template Matrix<std::complex<double>> detail::load(const std::string&);
 
 template void detail::save(const std::string&, const ConstView<float>&);
 template void detail::save(const std::string&, const ConstView<double>&);
