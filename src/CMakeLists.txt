@@ -1,7 +1,8 @@
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_library(CAYLEY_OPENBLAS openblas REQUIRED)
-find_library(CAYLEY_LAPACKE lapacke REQUIRED)
+if(NOT TARGET fmt::fmt)
+  find_package(fmt REQUIRED)
+endif()
+include(${PROJECT_SOURCE_DIR}/cmake/cayley-lapack.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(CAYLEY_CUDA)
@@ -15,17 +16,18 @@ target_compile_features(cayley PUBLIC cxx_std_20)
 target_include_directories(cayley
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cayley PRIVATE Threads::Threads fmt::fmt ${CAYLEY_OPENBLAS} ${CAYLEY_LAPACKE})
+target_link_libraries(cayley PRIVATE Threads::Threads fmt::fmt cayley::lapack)
 
-# Double-double arithmetic needs each rounding to happen where it is written. Nothing reads errno after a
-# math function, and without it their loops vectorise.
+# The checks need NaN, whatever a parent's flags say, and double-double arithmetic needs each rounding to happen where
+# it is written. Nothing reads errno after a math function, and without it their loops vectorise.
 target_compile_options(cayley PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition>")
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition>")
 
 set_target_properties(cayley PROPERTIES
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   POSITION_INDEPENDENT_CODE ON
+  DEFINE_SYMBOL ""
   INSTALL_RPATH_USE_LINK_PATH ON
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -1,0 +1,52 @@
+# A user's project that fetches Cayley from REPOSITORY at COMMIT, and has settings that do not suit it.
+cmake_minimum_required(VERSION 3.25)
+project(parent LANGUAGES CXX)
+include(CTest)
+include(FetchContent)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CUDA_STANDARD 17)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_FLAGS -ffast-math)
+
+function(describe_settings result)
+  foreach(name IN ITEMS BUILD_SHARED_LIBS BUILD_TESTING CMAKE_BUILD_TYPE CMAKE_CXX_EXTENSIONS CMAKE_CXX_FLAGS
+      CMAKE_CXX_STANDARD CMAKE_CXX_VISIBILITY_PRESET CMAKE_CUDA_STANDARD CMAKE_POSITION_INDEPENDENT_CODE
+      CMAKE_RUNTIME_OUTPUT_DIRECTORY CPACK_GENERATOR)
+    string(APPEND text "${name}=${${name}}\n")
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(require_only_the_library folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  get_directory_property(tests DIRECTORY ${folder} TESTS)
+  get_directory_property(folders DIRECTORY ${folder} SUBDIRECTORIES)
+  list(REMOVE_ITEM targets cayley)
+  if(targets OR tests)
+    message(FATAL_ERROR "Cayley added ${targets} ${tests} to its parent")
+  endif()
+  foreach(inner IN LISTS folders)
+    require_only_the_library(${inner})
+  endforeach()
+endfunction()
+
+describe_settings(before)
+FetchContent_Declare(cayley GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+FetchContent_MakeAvailable(cayley)
+describe_settings(after)
+
+if(NOT before STREQUAL after OR CMAKE_CUDA_ARCHITECTURES MATCHES "90-real")
+  message(FATAL_ERROR "Cayley changed its parent's settings from\n${before}to\n${after}${CMAKE_CUDA_ARCHITECTURES}")
+endif()
+require_only_the_library(${cayley_SOURCE_DIR})
+foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS LINK_OPTIONS)
+  get_target_property(value cayley INTERFACE_${property})
+  if(value)
+    message(FATAL_ERROR "Cayley passes ${value} on to its users")
+  endif()
+endforeach()
+
+add_executable(app ../project/main.cpp)
+target_compile_options(app PRIVATE -fno-fast-math)
+target_link_libraries(app PRIVATE cayley::cayley)
