@@ -50,6 +50,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+include(cmake/cayley-libraries.cmake)
 add_subdirectory(src)
 if(CAYLEY_CUDA)
   add_subdirectory(cuda)

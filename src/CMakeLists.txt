@@ -2,7 +2,6 @@ find_package(Threads REQUIRED)
 if(NOT TARGET fmt::fmt)
   find_package(fmt REQUIRED)
 endif()
-include(${PROJECT_SOURCE_DIR}/cmake/cayley-lapack.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(CAYLEY_CUDA)
