@@ -19,7 +19,9 @@ constexpr bool is_tiny(Index rows, Index cols) { return rows * cols <= 64; }
 void run_tiled(const pagewise::Trsm& call);
 void blas_trsm(const pagewise::Trsm& call);
 
-/// What a call takes from the workspace. It asks the host for no other memory, so a graph cannot fail half-way.
+// What a call takes from the workspace. One that can be recorded takes no other memory, so no graph fails half-way.
 [[nodiscard]] std::size_t work_bytes(const Program& program);
+[[nodiscard]] std::size_t work_bytes(const pagewise::Decompose& call);
+[[nodiscard]] std::size_t work_bytes(const pagewise::Trsm& call);
 
 }  // namespace cayley::detail::cpu

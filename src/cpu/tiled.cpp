@@ -2,16 +2,20 @@
 #include "backend/pagewise/tiled.hpp"
 
 #include "cpu/calls.hpp"
-
-#include <vector>
+#include "cpu/workspace.hpp"
 
 namespace cayley::detail::cpu {
 namespace {
 
 template <class TiledCall>
+std::size_t tile_bytes(const TiledCall& call) {
+  return visit_floating(call.type, [&]<class T> { return pagewise::tile_bytes<T>(call); });
+}
+
+template <class TiledCall>
 void process_tiles(const TiledCall& call) {
+  const std::span<std::byte> scratch = workspace(work_bytes(call));
   visit_floating(call.type, [&]<class T> {
-    std::vector<T> scratch(pagewise::tile_bytes<T>(call) / sizeof(T));
     pagewise::visit_work<T>(call, [&]<class Work> {
       for (Index page = 0; page < call.pages; ++page)
         pagewise::process_tile<T, Work>(pagewise::SoloTeam(), call, page, scratch.data());
@@ -20,6 +24,11 @@ void process_tiles(const TiledCall& call) {
 }
 
 }  // namespace
+
+std::size_t work_bytes(const pagewise::Decompose& call) { return tile_bytes(call); }
+std::size_t work_bytes(const pagewise::Trsm& call) {
+  return is_tiny(call.rows, call.rows + call.cols) ? tile_bytes(call) : 0;
+}
 
 void run(const pagewise::Decompose& call) { process_tiles(call); }
 void run_tiled(const pagewise::Trsm& call) { process_tiles(call); }

@@ -46,7 +46,7 @@ Scene<T>::Scene(Index size, Index page_count)
   a = b + adjoint(b);
   step = record([&] {
     counted += a * b;  // It needs no work memory, and the later calls do.
-    counted = counted * try_inverse(b).x + sum(counted - transpose(b));
+    counted = try_cholesky(a).solve(counted) * try_inverse(b).x + sum(counted - transpose(b));
   });
   earlier_expressions_ = {d, viewed, member, stranger, counted, broadcast(scalar, {1, 1})};
 }
