@@ -47,6 +47,16 @@ BlasOperand blas_operand(const Window& window, bool conjugated) {
   return {evaluate(values), window.shape.rows, Op::none};
 }
 
+/// Whether a piece needs memory after an earlier one has been written to C.
+bool may_stop_half_way(const HostOperand& a, const HostOperand& b, const Window& c) {
+  if (c.shape.pages == 1 && std::max({c.shape.rows, c.shape.cols, a.window.shape.cols}) <= longest_extent) return false;
+  const auto as_used = [&](const HostOperand& operand) {
+    return in_place(c.strides.row <= c.strides.col ? operand.window : transposed(operand.window), operand.conjugated);
+  };
+  const auto sum = as_used({c, false});
+  return !as_used(a) || !as_used(b) || !sum || sum->op != Op::none;
+}
+
 bool is_zero(const Number& number) { return number.re == 0 && number.im == 0; }
 
 class HostProduct {
@@ -83,8 +93,8 @@ class HostProduct {
     if (count(c.shape) == 0 || a.window.shape.cols == 0 || is_zero(alpha->value)) {
       return gemm(alpha, leaf(a.window), Op::none, leaf(b.window), Op::none, beta, c);
     }
-    const bool overlaps = may_overlap(a.window, c) || may_overlap(b.window, c);
-    const Window result = overlaps ? evaluate(leaf(c)) : c;
+    const bool uses_copy = may_overlap(a.window, c) || may_overlap(b.window, c) || may_stop_half_way(a, b, c);
+    const Window result = uses_copy ? evaluate(leaf(c)) : c;
     for (Index page = 0; page < c.shape.pages; ++page) {
       const HostOperand left{page_of(a.window, page), a.conjugated};
       const HostOperand right{page_of(b.window, page), b.conjugated};
@@ -94,7 +104,7 @@ class HostProduct {
         multiply_page(alpha->value, turned(right), turned(left), beta->value, transposed(page_of(result, page)));
       }
     }
-    if (overlaps) write(operation_, c, leaf(result));
+    if (uses_copy) write(operation_, c, leaf(result));
   }
 
  private:

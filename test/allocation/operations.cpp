@@ -5,6 +5,8 @@
 namespace cayley::test {
 namespace {
 
+constexpr Device cpu = Device::cpu();
+
 template <class S>
 using MatOf = typename std::remove_reference_t<S>::Mat;
 
@@ -33,6 +35,14 @@ Expr<T> many_products(const Matrix<T>& a) {
   Expr<T> product = a;
   for (int i = 0; i < 8; ++i) product = product * a;
   return product;
+}
+
+/// Into the scene's host values, by rows. A is conjugated, for which each of its pages is copied.
+template <class T>
+void multiply_on_host(Scene<T>& s) {
+  const Matrix<T> a = s.b.to(cpu);
+  const View<T> c = view_of(s.values.data(), s.shape, Layout::row_major, {}, cpu);
+  host_gemm(1, a, Op::adjoint, a, Op::none, 1, c, {cpu});
 }
 
 }  // namespace
@@ -68,7 +78,7 @@ std::vector<Operation> general_operations() {
       {"at", [](auto& s) { return (s.a * s.b).at(1, 2); }},
       {"to_host", [](auto& s) { return s.b.block(1, 1, 3, 3).to_host(Layout::row_major); }},
       {"to_rows", [](auto& s) { return s.b.page(0).to_rows(); }},
-      {"to the CPU and back", [](auto& s) { return (-s.b).to(Device::cpu()).to(current_device()); }},
+      {"to the CPU and back", [](auto& s) { return (-s.b).to(cpu).to(current_device()); }},
       {"printing", [](auto& s) { return printed(s.b.page(0).block(0, 0, 2, 2)); }},
       {"printing a Scalar", [](auto& s) { return printed(sum(s.b)); }},
 
@@ -116,6 +126,11 @@ std::vector<Operation> general_operations() {
       {"logsumexp", [](auto& s) { return logsumexp(s.real); }},
       {"softmax", [](auto& s) { return softmax(s.real, Axis::each_row); }},
       {"one_hot", [](auto& s) { return one_hot<double>(argmin(s.real, Axis::each_row), s.n); }},
+
+      {"data", [](auto& s) { return s.d.data(); }},
+      {"view_of", [](auto& s) { view_of(s.d.data(), s.shape, Layout::row_major) = s.d; }},
+      {"host_gemm", [](auto& s) { multiply_on_host(s); }},
+      {"host_product", [](auto& s) { return host_product(s.b.to(cpu), s.a.to(cpu), {cpu}); }},
 
       {"Arena", [](auto& /*s*/) { return Arena("a name that is too long to be stored in place"); }},
       {"Arena::allocate", [](auto& s) { return s.arena.allocate(100); }},

@@ -59,6 +59,7 @@ std::vector<Reference> Scene<T>::state(bool has_failed) const {
   Rng same_rng = rng;
   std::vector<Reference> parts = results;
   for (const Mat* matrix : {&d, &viewed, &member, &stranger, &counted}) parts.push_back(host(*matrix));
+  parts.push_back(host(Mat::from_host(values, shape, Layout::col_major)));
   parts.push_back(host(view));
   parts.push_back(host(scalar));
   parts.push_back(host(Mat::uniform({1, 1}, same_rng)));
