@@ -45,8 +45,9 @@ constexpr int substitution_rows(Index count, Index multiprocessors) {
 }
 
 /// The columns that each block of a substitution takes. Narrow blocks finish sooner, as long as they all run at once.
-constexpr int substitution_columns(Type type, Index count, Index multiprocessors) {
-  return count <= 8 * multiprocessors ? 8 : count <= 32 * multiprocessors || is_complex(type) ? 16 : 32;
+constexpr int substitution_columns(Type type, Index count, Index pages, Index multiprocessors) {
+  if (count <= 8 || count * pages <= 8 * multiprocessors) return 8;
+  return count <= 16 || count * pages <= 32 * multiprocessors || is_complex(type) ? 16 : 32;
 }
 
 /// The blocks that share a strip's rows between two panels. All strips' blocks should run at once.
@@ -159,10 +160,11 @@ constexpr bool prefers_tile(const pagewise::Decompose& call) {
   using pagewise::Method;
   if (call.method == Method::eig || call.rows * (call.cols + call.columns) > 1 << 16) return false;
   if (call.method == Method::cholesky) return call.rows <= 32;
-  if (call.method == Method::eigh) return call.rows <= 48;
+  if (call.method == Method::eigh) return call.rows <= (call.pages <= 256 ? 48 : 40);
   const Index steps = std::min(call.rows, call.cols);
-  if (call.method == Method::svd) return steps <= 80;
-  return steps <= 80 || call.pages >= 32 || (call.method == Method::least_squares && steps <= 112);
+  if (call.method == Method::svd) return steps <= (call.pages <= 128 ? 96 : 80);
+  return steps <= 64 || (call.pages >= 32 && steps <= 96) || call.pages >= 128 ||
+         (call.method == Method::least_squares && steps <= 112);
 }
 
 /// cuSOLVER's geev does its iteration on the CPU, and spends longer on small pages than LAPACK does there. Its QR and
@@ -177,10 +179,9 @@ constexpr bool prefers_tile(const pagewise::Trsm& call) {
   return call.uses_own_kernels && call.pages > 1 && call.cols <= (call.rows <= 16 ? 64 : 8) && call.rows <= 128;
 }
 
-/// The substitution of the blocked LU takes pages one by one, and counts the entries of a panel in 32 bits.
+/// The substitution of the blocked LU counts the entries of a panel in 32 bits.
 constexpr bool prefers_blocked_trsm(const pagewise::Trsm& call) {
-  return call.uses_own_kernels && (call.pages == 1 || call.pages * 64 <= call.rows) &&
-         std::max({call.t.row, call.t.col, call.rows}) <= 1 << 22;
+  return call.uses_own_kernels && std::max({call.t.row, call.t.col, call.rows}) <= 1 << 22;
 }
 
 struct TileLayout {

@@ -160,7 +160,8 @@ TEST_CASE("a power network has a Cholesky factor, and an indefinite matrix has n
 
 CAYLEY_TEST_ALL("a triangular solve reads only its triangle, of a view, a transpose or an adjoint", "[triangular]") {
   using T = TestType;
-  for (const Shape sides : {Shape(4, 3, 9), Shape(31, 1, 3), Shape(40, 20, 4), Shape(290, 2), Shape(290, 40)}) {
+  for (const Shape sides : {Shape(4, 3, 9), Shape(31, 1, 3), Shape(40, 20, 4), Shape(290, 2), Shape(290, 40),
+                            Shape(270, 3, 2), Shape(270, 19, 2)}) {
     const Index n = sides.rows;
     const Reference dense =
         1 / static_cast<double>(n) * gaussian({n, n, sides.pages}, 1, field_of<T>) + 2.0 * Reference::identity(n);
@@ -178,6 +179,19 @@ CAYLEY_TEST_ALL("a triangular solve reads only its triangle, of a view, a transp
       }
     }
   }
+}
+
+TEST_CASE("solvers name the page of B, and the cause, at the ends of the range", "[cholesky][triangular]") {
+  const Mat a = Mat::identity(3);
+  Mat b = Mat::ones({3, 1, 4});
+  b.set(1, 0, not_a_number, 3);
+  CHECK_REFUSED(cholesky(a).solve(b), NumericalError, "solve", "page 3");
+  CHECK_REFUSED(solve_triangular(a, b, Triangle::upper), NumericalError, "solve_triangular", "page 3");
+  CHECK_REFUSED(lstsq(a, b), NumericalError, "lstsq", "page 3");
+  CHECK_REFUSED(cholesky(Mat{{1e-300, 1e100}, {1e100, 1e-300}}), NumericalError, "not positive definite");
+  CHECK(all_nan(try_cholesky(Mat{{1e-300}}).solve(Mat{{1e300}})));
+  const Matrix<Complex> huge = Complex(1e308, 1e308) * Matrix<Complex>::identity(20);
+  CHECK_REFUSED(solve_triangular(huge, huge.col(0), Triangle::lower), NumericalError, "overflows");
 }
 
 TEST_CASE("a triangular solve refuses a bad diagonal, and a solution that is not finite", "[triangular]") {

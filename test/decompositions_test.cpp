@@ -1,4 +1,5 @@
 // QR, singular values and eigenvalues.
+#include <future>
 #include <random>
 
 #include "support/families.hpp"
@@ -56,7 +57,7 @@ CAYLEY_TEST_ALL("they do so in pages that a GPU's shared memory does not hold", 
   if (!current_device().is_gpu()) CAYLEY_SKIP("the CPU does these as it does the smaller ones");
   check_families<TestType>(sizeof(TestType) == 4 ? 250 : 175, sizeof(TestType) == 4 ? 250 : 175);
   for (const Shape shape :
-       {Shape(9001, 7), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2), Shape(600, 70), Shape(1100, 1000)}) {
+       {Shape(9001, 7), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2), Shape(600, 70), Shape(560, 530)}) {
     CAPTURE(shape);
     check_qr_and_svd<TestType>(Matrix<TestType>::uniform(shape, 1));
   }
@@ -128,6 +129,8 @@ CAYLEY_TEST_ALL("singular values and conditions are Eigen's", "[decompositions]"
 TEST_CASE("known eigenvalues and singular values come out", "[decompositions]") {
   CHECK(close(eigvalsh(Mat{{2, 1}, {1, 2}}), Rows{{1}, {3}}));
   CHECK(close_each(svdvals(Mat{{0, -1e-100}, {1e100, 0}}), Rows{{1e100}, {1e-100}}));
+  CHECK(close(abs(eigvals(Mat{{0, 1e200}, {1e-200, 0}})), Rows{{1}, {1}}));
+  CHECK(close_each(qr(Mat{{1e200, 0}, {0, 1e-200}}).r.diagonal(), Rows{{1e200}, {1e-200}}));
   const Matrix<Complex> rotation = eigvals(Mat{{0, -2}, {2, 0}});
   CHECK(close(abs(imag(rotation)), Rows{{2}, {2}}));
   CHECK(rotation.at(0, 0) == std::conj(rotation.at(1, 0)));
@@ -149,6 +152,34 @@ CAYLEY_TEST_ALL("a full basis extends the thin one", "[decompositions]") {
     CHECK(is_orthonormal(vh));
     CHECK(is_svd(a, u.block(0, 0, m, s.rows()), s, vh.block(0, 0, s.rows(), n)));
   }
+}
+
+TEST_CASE("diag puts singular values back", "[decompositions]") {
+  const Mat a = Mat::normal({5, 3, 2}, 1);
+  const auto [u, s, vh] = svd(a);
+  CHECK(close(u * diag(s) * vh, a));
+  CHECK(same(diag(Mat{{1, infinite}}), Rows{{1, 0}, {0, infinite}}));
+  CHECK(diag(Mat::zeros({0, 1})).shape() == Shape(0, 0));
+  CHECK_REFUSED(diag(a), ShapeError, "diag", "5x3x2");
+}
+
+TEST_CASE("no thread's refusal is lost among those of another", "[decompositions][threads]") {
+  const OnRoute scope(Route::vendor);
+  const auto refusals = [] {
+    const Mat bad = Mat::constant({3, 3}, not_a_number);
+    int count = 0;
+    for (int trial = 0; trial < 300; ++trial) {
+      try {
+        (void)eigvalsh(bad);
+      } catch (const NumericalError&) {
+        ++count;
+      }
+    }
+    return count;
+  };
+  auto other = std::async(std::launch::async, refusals);
+  CHECK(refusals() == 300);
+  CHECK(other.get() == 300);
 }
 
 TEST_CASE("empty matrices have empty factors", "[decompositions]") {

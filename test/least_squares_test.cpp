@@ -103,11 +103,42 @@ CAYLEY_TEST_ALL("the units of the columns do not matter to lstsq", "[lstsq]") {
   }
 }
 
+CAYLEY_TEST_REAL("a polynomial fit keeps its residual when a column is zero or repeated", "[lstsq]") {
+  using T = TestType;
+  const Reference points = uniform({60, 1}, 1, 0, 1000);
+  for (const Index terms : {3, 6, 8}) {
+    const Reference powers =
+        Reference::generate({60, terms}, [&](Index i, Index j, Index) { return std::pow(points(i, 0).real(), j); });
+    const Reference b =
+        sum(each(powers, broadcast(max(powers, Axis::each_column), powers.shape()), std::divides<>()), Axis::each_row);
+    for (const Reference& extra : {Reference::constant({60, 1}, 0), powers.col(0), powers.col(terms - 1)}) {
+      CAPTURE(terms, extra(0, 0));
+      const auto a = upload<T>(hconcat(powers, extra));
+      CHECK(close(host(a) * host(lstsq(a, upload<T>(b))), b, 1e4 * epsilon<T> / epsilon<double>));
+    }
+  }
+  const Matrix<T> graded{{1, 0, 0}, {0, T(0x1p-80), 0}, {0, 0, 0}};
+  CHECK(close_each(lstsq(graded, Matrix<T>{{1}, {1}, {0}}).block(0, 0, 2, 1), Rows{{1}, {0x1p80}}));
+}
+
+TEST_CASE("lstsq has the least norm among columns of different lengths", "[lstsq]") {
+  for (const double ratio : {3.0, 1e3, 1e6}) {
+    const Mat a{{1, ratio}, {2, 2 * ratio}};
+    CHECK(close(lstsq(a, a.col(0)), Mat{{1}, {ratio}} / (1 + ratio * ratio), 16 * ratio));
+  }
+}
+
+TEST_CASE("each right-hand side of lstsq has its own scale", "[lstsq]") {
+  const Mat sides{{1e200, 1e-200}, {2e200, 2e-200}, {3e200, 3e-200}};
+  CHECK(close_each(lstsq(Mat{{1, 0}, {0, 1}, {1, 1}}, sides), sides.block(0, 0, 2, 2)));
+}
+
 TEST_CASE("a tolerance sets what rank and pinv count", "[lstsq]") {
   const Mat a{{2, 0, 0}, {0, 1e-5, 0}};
   CHECK(rank(a).value() == 2);
   CHECK(rank(a, 1e-3).value() == 1);
   CHECK(close(pinv(a, 1e-3), Rows{{0.5, 0}, {0, 0}, {0, 0}}));
+  CHECK(close_each(pinv(Mat{{1, 0}, {0, -1e-30}}, 0.0), Rows{{1, 0}, {0, -1e30}}));
   CHECK_REFUSED(rank(a, -1.0), NumericalError, "rank", "tolerance", "-1");
 }
 

@@ -58,6 +58,8 @@ TEST_CASE("expm refuses what has no finite answer", "[expm]") {
     a.set(1, 0, bad, 1);
     CHECK_REFUSED(expm(a), NumericalError, "expm", "page 1", "holds NaN or infinity");
   }
+  CHECK_REFUSED(expm(Mat{{0, 1e17}, {-1e17, 0}}), NumericalError, "expm", "no digit");
+  CHECK_REFUSED(expm(Matrix<float>{{-1e8, 1e8}, {2e8, -2e8}}), NumericalError, "expm", "no digit");
   CHECK_REFUSED(expm(Mat::ones({2, 3})), ShapeError, "expm", "2x3", "square");
   CHECK(expm(Mat()).shape() == Shape(0, 0));
 }
@@ -84,7 +86,7 @@ TEST_CASE("matrix_power gives a matrix of its own, for any exponent", "[power]")
   first.fill(7);
   CHECK(swap.at(0, 0) == 0);
   CHECK(same(matrix_power(Mat{{1, 1}, {0, 1}}, std::uint64_t{1} << 63), Rows{{1, 0x1p63}, {0, 1}}));
-  CHECK_REFUSED(matrix_power(Mat::ones({2, 2}), -2), SingularMatrix, "singular");
+  CHECK_REFUSED(matrix_power(Mat::ones({2, 2}), -2), SingularMatrix, "matrix_power", "singular");
   CHECK_REFUSED(matrix_power(Mat::ones({2, 3}), 0), ShapeError, "matrix_power", "2x3");
 }
 

@@ -67,11 +67,24 @@ Input<T> with_unit_determinant(const Case& c) {
   return std::isfinite(log_abs) ? Inputs<T>::scaled(a, std::exp(-log_abs / static_cast<double>(a.view.rows()))) : a;
 }
 
+/// Among thousands of random pages of floats, one is often singular.
+template <class T>
+Input<T> regular(const Case& c, Inputs<T>& inputs) {
+  Input<T> a = inputs.file_or_random(c.size.shape());
+  for (int draw = 0; draw < 16 && a.view.pages() > 1; ++draw) {
+    const std::vector<bool> ok = try_inverse(a.view).ok.to_host();
+    if (std::ranges::find(ok, false) == ok.end()) break;
+    a = inputs.random(c.size.shape());
+  }
+  return a;
+}
+
 // Each operation runs Cayley's call first, so that its checks keep bad input from the baseline.
 
 template <class T>
 Measurement measure_inverse(const Case& c) {
-  const Input<T> a = Inputs<T>(c).file_or_random(c.size.shape());
+  Inputs<T> inputs(c);
+  const Input<T> a = regular(c, inputs);
   const Shape shape = a.host.shape;
   // The first call also makes what the library keeps for all later ones.
   cy::Matrix<T> x = inverse(a.view);
@@ -109,7 +122,7 @@ template <class T>
 Runner solver(cy::Matrix<T> (*statement)(const cy::ConstView<T>& a, const cy::ConstView<T>& b)) {
   return [=](const Case& c) -> Measurement {
     Inputs<T> inputs(c);
-    const Input<T> a = inputs.file_or_random(c.size.shape());
+    const Input<T> a = regular(c, inputs);
     const Input<T> b = inputs.random({a.view.rows(), 1, a.view.pages()});
     cy::Matrix<T> x = statement(a.view, b.view);
 

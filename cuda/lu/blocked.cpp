@@ -25,7 +25,7 @@ void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, c
                 m,
                 n,
                 count,
-                1,
+                c.pages,
                 {-1, 0, 0},
                 {1, 0, 0},
                 a.from(0, first).as_blas(),
@@ -50,7 +50,7 @@ int split(int size) {
 
 /// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to large products. A few columns go a substitution at a time.
 void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
-  if (is_one_substitution(lane, size, count)) return substitute(lane, triangle, t, size, b, count);
+  if (is_one_substitution(lane, size, count * b.pages)) return substitute(lane, triangle, t, size, b, count);
   const int thin_top =
       !triangle.is_upper ? largest_substitution : (size - 1) / largest_substitution * largest_substitution;
   const int top = count <= most_thin_columns ? thin_top : split(size);
@@ -232,10 +232,15 @@ void solve(Lane& lane, const Getrs& call) {
 
 void solve(Lane& lane, const pagewise::Trsm& call) {
   const BlasMatrix t = blas_triangle(call).matrix;
-  for (Index page = 0; page < call.pages; ++page) {
-    void* first = static_cast<char*>(t.data) + page * t.page_stride * size_of(call.type);
-    solve_triangle(lane, {call.is_upper, call.is_unit}, {call.type, first, t.leading_dimension, t.op},
-                   narrow(call.rows), Columns{call.type, call.b, call.rows}.from(0, page * call.cols), call.cols);
+  const Index entries = call.rows * call.cols;
+  for (Index first = 0; first < call.pages; first += most_pages_in_a_grid) {
+    const Index pages = std::min(most_pages_in_a_grid, call.pages - first);
+    const auto from_first = [&](const BlasMatrix& all) {
+      void* data = static_cast<char*>(all.data) + first * all.page_stride * size_of(call.type);
+      return Columns{call.type, data, all.leading_dimension, all.op, pages, all.page_stride};
+    };
+    solve_triangle(lane, {call.is_upper, call.is_unit}, from_first(t), narrow(call.rows),
+                   from_first({call.b, call.rows, entries}), call.cols);
   }
 }
 

@@ -5,18 +5,21 @@
 
 namespace cayley::detail::cuda::lu {
 
-/// A column-major matrix, or a corner of one. Only the triangle of a solve may have an op.
+/// A column-major matrix, or a corner of one. Only a triangular solve takes an op, or several pages.
 struct Columns {
   Type type;
   void* data;
   Index leading_dimension;
   Op op = Op::none;
+  Index pages = 1;
+  Index page_stride = 0;
 
-  [[nodiscard]] BlasMatrix as_blas() const { return {data, leading_dimension, 0, op}; }
+  [[nodiscard]] BlasMatrix as_blas() const { return {data, leading_dimension, page_stride, op}; }
   [[nodiscard]] Columns from(Index row, Index col) const {
     const Steps steps = steps_of(as_blas());
-    return {type, static_cast<char*>(data) + (row * steps.row + col * steps.col) * size_of(type), leading_dimension,
-            op};
+    Columns corner = *this;
+    corner.data = static_cast<char*>(data) + (row * steps.row + col * steps.col) * size_of(type);
+    return corner;
   }
 };
 

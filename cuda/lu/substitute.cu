@@ -13,6 +13,7 @@ template <class T>
 struct Walk {
   T* first;
   int row_step, col_step;
+  Index page_step;
   bool is_conjugate = false;
 
   __device__ __forceinline__ T& operator()(int row, int col) const { return first[row * row_step + col * col_step]; }
@@ -67,7 +68,8 @@ __global__ void __launch_bounds__(most_groups* warp_size, 1)
   const int own_group = threadIdx.x / warp_size;
   const int first = own_group * tile_rows;
   const int cols = static_cast<int>(min(count - Index{blockIdx.x} * Cols, Index{Cols}));
-  b.first += Index{blockIdx.x} * Cols * b.col_step;
+  t.first += blockIdx.y * t.page_step;
+  b.first += Index{blockIdx.x} * Cols * b.col_step + blockIdx.y * b.page_step;
 
   LeftTile<T, tile_rows> left;
   const auto load_left = [&](int group) {
@@ -111,17 +113,18 @@ void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size,
   const int start = triangle.is_upper ? size - 1 : 0;
   const int step = triangle.is_upper ? -1 : 1;
   const Steps steps = steps_of(t.as_blas());
-  const int cols = substitution_columns(t.type, count, lane.gpu().multiprocessors);
+  const int cols = substitution_columns(t.type, count, b.pages, lane.gpu().multiprocessors);
   visit_floating(t.type, [&]<class T> {
     auto kernel = cols == 8 ? substitute_kernel<T, 8> : substitute_kernel<T, 16>;
     if constexpr (!element::is_complex<T>) kernel = cols == 32 ? substitute_kernel<T, 32> : kernel;
-    const hopper::Geometry geometry{narrow<unsigned>(divide_up(count, cols)),
+    const hopper::Geometry geometry{dim3(narrow<unsigned>(divide_up(count, cols)), narrow<unsigned>(b.pages)),
                                     narrow(divide_up(size, tile_rows) * warp_size)};
-    hopper::launch_early(lane.stream(), kernel, geometry,
-                         Walk<const T>{static_cast<T*>(t.from(start, start).data), narrow(step * steps.row),
-                                       narrow(step * steps.col), t.op == Op::adjoint},
-                         triangle.is_unit, size,
-                         Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension)}, count);
+    hopper::launch_early(
+        lane.stream(), kernel, geometry,
+        Walk<const T>{static_cast<T*>(t.from(start, start).data), narrow(step * steps.row), narrow(step * steps.col),
+                      t.page_stride, t.op == Op::adjoint},
+        triangle.is_unit, size,
+        Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension), b.page_stride}, count);
   });
 }
 

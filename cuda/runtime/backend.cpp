@@ -102,7 +102,10 @@ class CudaBackend final : public Backend {
     resources = lane_.launch(call);
   }
 
-  void multiply_on_host(const Gemm& call, std::span<const Device> devices) override { cublas_xt_gemm(call, devices); }
+  void multiply_on_host(const Gemm& call, std::span<const Device> devices) override {
+    const auto lock = capture_.hold_off();  // Destroying its handle waits for the whole GPU.
+    cublas_xt_gemm(call, devices);
+  }
 
   void get_ready_for_products() override {
     const DeviceScope scope(gpu_.index);

@@ -73,7 +73,7 @@ class Cholesky {
 };
 
 /// What `try_cholesky` returns. `ok` is true for exactly the pages that `cholesky` accepts, and `lower` is NaN in
-/// the others. The functions do not wait, and give NaN for a page that those of Cholesky would call singular.
+/// the others. The functions do not wait, and give NaN for a page that those of Cholesky would refuse.
 template <Element T>
 struct CholeskyAttempt {
   Matrix<T> lower;

@@ -146,6 +146,10 @@ template <detail::Viewable T, detail::dlpack::ManagedTensor Managed>
   if (tensor->deleter != nullptr) {
     memory.release = [](void* owner) { static_cast<Managed*>(owner)->deleter(static_cast<Managed*>(owner)); };
   }
+  if (tensor->dl_tensor.device.device_type == kDLCUDAHost) {
+    const StreamScope copies_into_it(producer);
+    synchronize();
+  }
   const StreamScope in_order(producer, memory.device);
   return detail::ViewOf<T>(detail::window_onto("from_dlpack", memory));
 }

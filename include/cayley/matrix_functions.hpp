@@ -11,7 +11,8 @@ namespace detail {
 [[nodiscard]] Window kron(const NodePtr& a, const NodePtr& b);
 }  // namespace detail
 
-/// I + A + A²/2 + …, for a square A. Waits. Throws NumericalError if A is not finite or the result overflows.
+/// I + A + A²/2 + …, for a square A. Waits. Throws NumericalError if A is not finite, the result overflows, or A is so
+/// large that no digit of it could be trusted.
 template <MatrixOperand A>
 [[nodiscard]] MatrixFor<A> expm(const A& a) {
   return MatrixFor<A>(detail::expm(a.node()));

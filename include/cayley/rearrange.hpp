@@ -82,6 +82,12 @@ template <MatrixOperand A>
   return ExprOf<A>(detail::zero_bias(a.node(), edge));
 }
 
+/// The square matrix with a column or row on its diagonal.
+template <MatrixOperand A>
+[[nodiscard]] ExprOf<A> diag(const A& values) {
+  return ExprOf<A>(detail::diag(values.node()));
+}
+
 /// a with zeros above its diagonal.
 template <MatrixOperand A>
 [[nodiscard]] ExprOf<A> lower_triangle(const A& a) {

@@ -149,6 +149,18 @@ NodePtr zero_bias(const NodePtr& node, Edge edge) {
   return bordered("zero_bias", without_edge("zero_bias", node, edge), edge, 0);
 }
 
+NodePtr diag(const NodePtr& node) {
+  const auto [rows, cols, pages] = node->shape;
+  if (rows != 1 && cols != 1) {
+    fail("diag", "the values are {}, but they must be a column or a row; a matrix's own are its diagonal()",
+         node->shape);
+  }
+  const Index n = cols == 1 ? rows : cols;
+  return elementwise("diag", Function::select, node->type,
+                     {identity("diag", {n, n}, real_number(node->type, 1)), broadcast("diag", node, {n, n, pages}),
+                      real_number(node->type, 0)});
+}
+
 NodePtr lower_triangle(const NodePtr& node) { return triangle("lower_triangle", node, -1, 1); }
 
 NodePtr upper_triangle(const NodePtr& node) { return triangle("upper_triangle", node, 1, -1); }

@@ -98,6 +98,17 @@ Value long_taylor(const ScaledPowers& x) {
   return computed((sum(b3) + y) * y + (sum(rest) + (constant_3 + 2 * constant_4) * y));
 }
 
+/// Each squaring doubles the relative error. That harms nothing only where the result has decayed to zero.
+void require_digits(const Subject& subject, const Window& x, const Window& squarings, double most) {
+  const double limit = -std::log2(8 * epsilon_of(x.type));
+  if (most < limit) return;
+  const Value that_count = entrywise(Function::select, frobenius_norm(x), squarings, 0);
+  const std::vector<Index> lost = pages_not_below(download_real(operation, computed(that_count)), limit);
+  if (lost.empty()) return;
+  fail<NumericalError>(operation, "{} has so large a norm that no digit of its exponential could be trusted",
+                       subject.name(lost.front()));
+}
+
 }  // namespace
 
 Window expm(const NodePtr& a) {
@@ -131,6 +142,7 @@ Window expm(const NodePtr& a) {
     const Value goes_on = entrywise(Function::less, done, each_page(powers.squarings()));
     x = computed(done < -largest[2] ? square : entrywise(Function::select, goes_on, square, x));
   }
+  require_digits(subject, x, powers.squarings(), largest[1]);
   vet(subject, x).require_none();
   return x;
 }

@@ -62,6 +62,9 @@ class Factorization {
 [[nodiscard]] FactorizationPtr factor(const char* operation, const NodePtr& a,
                                       Factorization::Lifetime lifetime = Factorization::Lifetime::one_call);
 
+/// `inverse`, with errors in another operation's name.
+[[nodiscard]] Window inverse(const char* operation, const NodePtr& a);
+
 /// abs of each entry.
 [[nodiscard]] NodePtr magnitudes(const Window& window);
 

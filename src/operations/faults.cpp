@@ -10,11 +10,6 @@ namespace {
 
 std::uint64_t read(const volatile std::uint64_t* alarm) { return *alarm; }
 
-std::uint64_t next_stamp() {
-  static std::atomic<std::uint64_t> stamps = 0;
-  return ++stamps;
-}
-
 const char* cause(Fault fault) {
   switch (fault) {
     case Fault::not_finite:
@@ -37,19 +32,28 @@ Subject Subject::part(std::vector<Index> pages) const {
   return {operation, shape, std::move(pages)};
 }
 
+std::string Subject::name(Index page) const {
+  return shape.pages == 1 ? fmt::format("the {} matrix", shape) : fmt::format("page {}", part({page}).positions[0]);
+}
+
 void Subject::refuse(Index page, Fault fault, double rcond) const {
-  const Index position = positions.empty() ? page : positions[page];
-  const std::string what = shape.pages == 1 ? fmt::format("the {} matrix", shape) : fmt::format("page {}", position);
-  if (fault != Fault::singular) fail<NumericalError>(operation, "{} {}", what, cause(fault));
-  throw SingularMatrix(
-      fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see pinv, lstsq or try_inverse", operation,
-                  what, rcond),
-      rcond, shape.pages == 1 ? 0 : position);
+  if (fault != Fault::singular) fail<NumericalError>(operation, "{} {}", name(page), cause(fault));
+  const char* advice = std::string_view(operation) == "inverse" ? "pinv, lstsq or try_inverse"
+                       : std::string_view(operation) == "solve" ? "lstsq or try_solve"
+                                                                : "pinv or lstsq";
+  throw SingularMatrix(fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see {}", operation,
+                                   name(page), rcond, advice),
+                       rcond, part({page}).positions[0]);
 }
 
 Watch::Watch(const char* operation, Backend& backend)
-    : backend_(backend), alarm_(backend.alarm()), before_(read(alarm_)), stamp_(next_stamp()) {
+    : backend_(backend), alarm_(backend.alarm()), before_(read(alarm_)) {
   require_not_recording(operation);
+}
+
+std::uint64_t Watch::next_stamp() {
+  static std::atomic<std::uint64_t> stamps = 0;
+  return ++stamps;
 }
 
 bool Watch::wait() const {
@@ -69,7 +73,7 @@ Faults::Faults(Backend& backend, Index pages)
 
 pagewise::Report Faults::report(Submission& call) const {
   return {static_cast<Fault*>(call.write(faults_)), static_cast<bool*>(call.write(ok_)),
-          watch_ ? watch_->alarm() : nullptr, watch_ ? watch_->stamp() : 0};
+          watch_ ? watch_->alarm() : nullptr, watch_ ? Watch::next_stamp() : 0};
 }
 
 // A fault never goes back to none, and a call without pages or entries is not made, and so writes nothing here.
@@ -87,6 +91,11 @@ std::vector<Index> Faults::pages() const {
   return pages;
 }
 
+bool Faults::has(Fault fault) const {
+  const std::vector<Fault> faults = wait();
+  return std::ranges::find(faults, fault) != faults.end();
+}
+
 void Faults::require_none() const {
   const std::vector<Fault> faults = wait();
   const auto found = std::ranges::find_if(faults, [](Fault fault) { return fault != Fault::none; });
@@ -95,7 +104,7 @@ void Faults::require_none() const {
 
 Faults vet(const Subject& subject, const Window& x) {
   const auto [rows, cols, pages] = x.shape;
-  Faults faults(subject, x.storage->backend(), pages);
+  Faults faults({subject.operation, {subject.shape.rows, subject.shape.cols, pages}}, x.storage->backend(), pages);
   if (count(x.shape) == 0) return faults;
   Submission call;
   call.submit(pagewise::Vet{{x.type, rows, cols, pages}, call.read(x), {}, faults.report(call)});

@@ -15,18 +15,19 @@ struct Subject {
   std::vector<Index> positions = {};  ///< Of the pages at hand in that matrix, unless they are all of it.
 
   [[nodiscard]] Subject part(std::vector<Index> pages) const;
+  [[nodiscard]] std::string name(Index page) const;
   [[noreturn]] void refuse(Index page, Fault fault, double rcond = 0) const;
 };
 
 /// Sees whether the calls that follow raise the back end's alarm. All threads share that, so it is never reset: each
-/// watch has its own stamp, with which a refusal changes it.
+/// call has its own stamp, so that no refusal can bring back an earlier value.
 class Watch {
  public:
   /// Throws while recording.
   Watch(const char* operation, Backend& backend);
 
   [[nodiscard]] std::uint64_t* alarm() const { return alarm_; }
-  [[nodiscard]] std::uint64_t stamp() const { return stamp_; }
+  [[nodiscard]] static std::uint64_t next_stamp();
   /// Waits. True may also be another thread's doing.
   [[nodiscard]] bool wait() const;
 
@@ -34,7 +35,6 @@ class Watch {
   Backend& backend_;
   std::uint64_t* alarm_;
   std::uint64_t before_;
-  std::uint64_t stamp_;
 };
 
 /// The fault of each page, which the calls of one operation write and add to.
@@ -50,6 +50,8 @@ class Faults {
 
   /// The pages that have one. Waits.
   [[nodiscard]] std::vector<Index> pages() const;
+  /// Waits.
+  [[nodiscard]] bool has(Fault fault) const;
   /// Throws for the first of them. Waits.
   void require_none() const;
 
@@ -61,7 +63,7 @@ class Faults {
   Window faults_, ok_;
 };
 
-/// Starts the check that a packed result is finite.
+/// Starts the check that a packed result is finite. It names the result's pages, which may be more than the subject's.
 [[nodiscard]] Faults vet(const Subject& subject, const Window& x);
 
 }  // namespace cayley::detail

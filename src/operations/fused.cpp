@@ -55,7 +55,7 @@ class Request {
     const Watch watch(operation, backend());
     Window x = add_x(layout);
     call_.alarm = watch.alarm();
-    call_.stamp = watch.stamp();
+    call_.stamp = Watch::next_stamp();
     submit();
     return {std::move(x), watch.wait()};
   }
@@ -84,9 +84,9 @@ std::optional<Window> one_per_page(Goal goal, const NodePtr& a, void* FusedSolve
 
 }  // namespace
 
-std::optional<Checked> inverse(const NodePtr& a) {
+std::optional<Checked> inverse(const char* operation, const NodePtr& a) {
   auto request = Request::make(Goal::inverse, a);
-  return request ? std::optional(request->submit_and_wait("inverse", Layout::col_major)) : std::nullopt;
+  return request ? std::optional(request->submit_and_wait(operation, Layout::col_major)) : std::nullopt;
 }
 
 std::optional<Checked> solve(const char* operation, const NodePtr& a, const NodePtr& b, Layout layout) {

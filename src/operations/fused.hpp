@@ -13,7 +13,7 @@ struct Checked {
 };
 
 // These two wait.
-[[nodiscard]] std::optional<Checked> inverse(const NodePtr& a);
+[[nodiscard]] std::optional<Checked> inverse(const char* operation, const NodePtr& a);
 /// With `Layout::row_major`, it is the transpose of X that is packed.
 [[nodiscard]] std::optional<Checked> solve(const char* operation, const NodePtr& a, const NodePtr& b, Layout layout);
 

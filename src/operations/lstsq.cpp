@@ -35,24 +35,36 @@ Value in_range(const Value& lengths) {
                    element::huge<double>);
 }
 
-/// If A·D⁻¹ = U·S·Vᴴ has rank r, the solutions are those of Vᵣᴴ·D·x = Sᵣ⁻¹·Uᵣᴴ·b. The shortest is in the span of D·Vᵣ,
-/// and the first r columns of the QR of D·V are those of that, whatever r is.
+/// Let A·D⁻¹ = U·S·Vᴴ have rank r. The solutions x = D⁻¹·y are those with Vᵣᴴ·y = g, where g = Sᵣ⁻¹·Uᵣᴴ·b. The one for
+/// which E⁻¹·y is shortest is in the span of E²·Vᵣ, and the QR of E·V starts with that of E·Vᵣ, whatever r is.
+///
+/// E = D gives the least norm. But if η is the noise in V, columns more than 1/√η apart would let that noise stand in
+/// for a short column, and ruin the fit. So E stops there.
 Window by_svd(const Subject& subject, const Window& a, const Window& b) {
-  // No column is stretched by more than 1/√ε against another, so that D·V is regular.
-  const Window own = computed(in_range(lengths(widened(a), Axis::each_column)));
-  const Window longest = reduce(operation, Reduction::max, leaf(own));
-  const Window d = computed(entrywise(Function::max, over(own, longest), 0x1p-26));
-  const auto [u, s, vh] = decompose(subject, Method::svd, computed(over(over(widened(a), longest), d)));
+  const auto smallest = [](const Value& v) { return reduce(operation, Reduction::min, v); };
+  const auto largest = [](const Value& v) { return reduce(operation, Reduction::max, v); };
+  const Window own = lengths(widened(a), Axis::each_column);
+  const Window d = computed(in_range(entrywise(Function::select, own, own, each_page(largest(own)))));
+  const auto [u, s, vh] = decompose(subject, Method::svd, computed(over(widened(a), d)));
 
   const Noise noise(a);
   const Value threshold =
       entrywise(Function::max, noise.relative * Value(block(operation, s, 0, 0, 1, 1)), noise.absolute);
   const Window kept = computed(entrywise(Function::less, against(s, threshold), s));
-  const Window y = computed(
-      times(adjoint_of(u) * widened(b), entrywise(Function::select, kept, entrywise(Function::divide, 1, s), 0)));
-  const Factors span = decompose(subject, Method::qr, computed(adjoint_of(times(vh, d))));
-  substitute(span.middle, Op::adjoint, Triangle::lower, y);
-  return computed(convert(over(span.left * times(y, kept), longest), a.type));
+  const Value inverses = entrywise(Function::select, kept, entrywise(Function::divide, 1, s), 0);
+  const Window g = computed(times(adjoint_of(u) * widened(b), inverses));
+
+  const Value eta =
+      entrywise(Function::max, each_page(largest(entrywise(Function::select, kept, 0, s))), element::epsilon<double>);
+  const Window e = computed(entrywise(Function::min, over(d, smallest(d)), entrywise(Function::pow, eta, -0.5)));
+  const Factors span = decompose(subject, Method::qr, computed(adjoint_of(times(vh, e))));
+  const Window z = computed(g);
+  substitute(span.middle, Op::adjoint, Triangle::lower, z);
+  const Window y = computed(times(span.left * times(z, kept), transposed(e)));
+
+  // The QR of graded rows has lost digits of Vᵣᴴ·y, which a projection restores.
+  const Value fitted = y + adjoint_of(vh) * times(g - vh * Value(y), kept);
+  return computed(convert(over(fitted, transposed(d)), a.type));
 }
 
 void redo(const Subject& subject, const std::vector<Index>& pages, const Window& a, const Window& b, const Window& x,
@@ -84,32 +96,33 @@ Window by_qr(const Subject& subject, const Window& a, const Window& b) {
   return x;
 }
 
-/// A has as many pages as X.
-Window solve_pages(const Subject& subject, const Window& a, const Window& b) {
-  const auto [m, n, pages] = a.shape;
+struct Solution {
   Window x;
+  bool is_finite;  ///< Whether that is known.
+};
+
+/// A has as many pages as X.
+Solution solve_pages(const Subject& subject, const Window& a, const Window& b) {
+  const auto [m, n, pages] = a.shape;
   if (m < n || way_for(Method::least_squares, a, Want::vectors, b.shape.cols) != pagewise::Way::tile) {
-    x = by_qr(subject, a, b);
-  } else {
-    x = allocate(a.storage->backend(), a.type, {n, b.shape.cols, pages});
-    const Faults faults(subject, a.storage->backend(), pages);
-    Submission call;
-    call.submit(pagewise::Decompose{{a.type, m, n, pages},
-                                    Method::least_squares,
-                                    true,
-                                    b.shape.cols,
-                                    strided(call.read(a), a),
-                                    strided(call.read(b), b),
-                                    call.write(x),
-                                    nullptr,
-                                    nullptr,
-                                    faults.report(call)});
-    const std::vector<Index> doubtful = faults.pages();
-    if (doubtful.empty()) return x;
-    redo(subject, doubtful, a, b, x, by_qr);
+    return {by_qr(subject, a, b), false};
   }
-  vet(subject, x).require_none();
-  return x;
+  const Window x = allocate(a.storage->backend(), a.type, {n, b.shape.cols, pages});
+  const Faults faults(subject, a.storage->backend(), pages);
+  Submission call;
+  call.submit(pagewise::Decompose{{a.type, m, n, pages},
+                                  Method::least_squares,
+                                  true,
+                                  b.shape.cols,
+                                  strided(call.read(a), a),
+                                  strided(call.read(b), b),
+                                  call.write(x),
+                                  nullptr,
+                                  nullptr,
+                                  faults.report(call)});
+  const std::vector<Index> doubtful = faults.pages();
+  redo(subject, doubtful, a, b, x, by_qr);
+  return {x, doubtful.empty()};
 }
 
 }  // namespace
@@ -123,10 +136,12 @@ Window lstsq(const NodePtr& a, const NodePtr& b) {
   if (count(shape) == 0 || a->shape.rows == 0) return evaluate(zeros(a->type, shape), backend);
 
   const Subject subject{operation, a->shape};
-  if (a->shape.pages == shape.pages) return solve_pages(subject, matrix, materialize(b));
   // One matrix is factored once, for the columns of all pages side by side.
-  const Window sides = materialize(reshape(b, {b->shape.rows, shape.cols * shape.pages}));
-  return try_reshape(solve_pages(subject, matrix, sides), shape).value();
+  const NodePtr sides = a->shape.pages == shape.pages ? b : reshape(b, {b->shape.rows, shape.cols * shape.pages});
+  const Solution solution = solve_pages(subject, matrix, materialize(sides));
+  Window x = try_reshape(solution.x, shape).value();
+  if (!solution.is_finite) vet(subject, x).require_none();
+  return x;
 }
 
 }  // namespace cayley::detail

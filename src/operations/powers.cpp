@@ -1,12 +1,12 @@
 // Whole powers, and the Kronecker product.
 #include <cayley/matrix_functions.hpp>
-#include <cayley/solve.hpp>
 
 #include "backend/trace.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 #include "core/submission.hpp"
 #include "operations/algebra.hpp"
+#include "operations/factorization.hpp"
 
 #include <bit>
 
@@ -20,7 +20,7 @@ Window matrix_power(const NodePtr& a, bool is_negative, std::uint64_t magnitude)
   if (magnitude == 0)
     return evaluate(broadcast("matrix_power", identity_like(a->type, a->shape.rows), a->shape), backend_for(a));
   if (magnitude == 1 && !is_negative) return evaluate(a);
-  const Window base = is_negative ? inverse(a) : materialize(a);
+  const Window base = is_negative ? inverse("matrix_power", a) : materialize(a);
   Window power = base;
   for (std::uint64_t bit = std::bit_floor(magnitude) / 2; bit != 0; bit /= 2) {
     power = computed(power * Value(power));

@@ -93,11 +93,13 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
 
 }  // namespace
 
-Window inverse(const NodePtr& a) {
-  const Trace trace("inverse");
-  const auto checked = fused::inverse(a);
-  if (!checked) return inverse("inverse", *factor("inverse", a, Factorization::Lifetime::one_inverse));
-  if (checked->alarmed) require_regular("inverse", a);
+Window inverse(const NodePtr& a) { return inverse("inverse", a); }
+
+Window inverse(const char* operation, const NodePtr& a) {
+  const Trace trace(operation);
+  const auto checked = fused::inverse(operation, a);
+  if (!checked) return inverse(operation, *factor(operation, a, Factorization::Lifetime::one_inverse));
+  if (checked->alarmed) require_regular(operation, a);
   return checked->x;
 }
 

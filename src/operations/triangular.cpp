@@ -53,6 +53,7 @@ Window solve_triangular(const NodePtr& a, const NodePtr& b, Triangle triangle) {
   Window x = evaluate(broadcast(operation, b, shape), t.storage->backend());
   const Faults faults({operation, a->shape}, t.storage->backend(), t.shape.pages);
   substitute(t, !is_flag ? Op::none : term.conjugated ? Op::adjoint : Op::transpose, triangle, x, &faults);
+  if (t.shape.pages != shape.pages && faults.has(Fault::overflow)) vet({operation, a->shape}, x).require_none();
   faults.require_none();
   return x;
 }

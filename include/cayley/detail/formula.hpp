@@ -46,6 +46,7 @@ template <Storable T>
 [[nodiscard]] NodePtr add_bias(const NodePtr& node, Edge edge);
 [[nodiscard]] NodePtr remove_bias(const NodePtr& node, Edge edge);
 [[nodiscard]] NodePtr zero_bias(const NodePtr& node, Edge edge);
+[[nodiscard]] NodePtr diag(const NodePtr& node);
 [[nodiscard]] NodePtr lower_triangle(const NodePtr& node);
 [[nodiscard]] NodePtr upper_triangle(const NodePtr& node);
 

@@ -98,19 +98,34 @@ struct LeastSquaresWork {
   Tile<T> solved;  ///< R⁻¹, and then X.
   Reflection<T>* reflections;
   Real<T>* lengths;
+  int* exponents;  ///< Of the columns of B, each of which has its own scale.
 
   CAYLEY_PORTABLE LeastSquaresWork(const Decompose& call, Room<T>& room)
       : both(room.tile(call.rows, call.cols + call.columns)),
         solved(room.tile(call.cols, call.cols + call.columns)),
         reflections(room.template list<Reflection<T>>(call.cols)),
-        lengths(room.template list<Real<T>>(call.cols)) {}
+        lengths(room.template list<Real<T>>(call.cols)),
+        exponents(room.template list<int>(call.columns)) {}
+
+  template <class Team>
+  CAYLEY_PORTABLE void scale_side(const Team& team, int j) const {
+    T* b = both.column(solved.rows + j);
+    Real<T> size = 0;
+    for_lanes(team, 0, both.rows, [&](int i) { size += element::largest_part(b[i]); });
+    team.group_sums(size);
+    const int exponent = exponent_of(size) - safe_exponent<T>;
+    const PowerOfTwo<Real<T>> scale(-exponent);
+    for_lanes(team, 0, both.rows, [&](int i) { b[i] = scale(b[i]); });
+    if (team.lane() == 0) exponents[j] = exponent;
+  }
 
   template <class Team>
   CAYLEY_PORTABLE Fault run(const Team& team, const Decompose& call, Index page) const {
     const int n = solved.rows;
     const int columns = both.cols - n;
-    const Staged a = load(team, Method::qr, call.a, page, both.columns(0, n));
-    const Staged b = load(team, Method::qr, call.b, page, both.columns(n, columns));
+    const Staged a = load(team, Method::least_squares, call.a, page, both.columns(0, n));
+    fill(team, both.columns(n, columns), page_of<const T>(call.b, page));
+    for_groups(team, 0, columns, [&](int j) { scale_side(team, j); });
     for_groups(team, 0, n, [&](int j) {
       const Real<T> whole = length(team, both.column(j), 0, both.rows);
       if (team.lane() == 0) lengths[j] = whole;
@@ -128,9 +143,10 @@ struct LeastSquaresWork {
     squares = team.reduce(squares, [](double p, double q) { return p + q; });
     const bool has_full_rank = element::sqrt(n * squares) * 4 * both.rows * element::epsilon<Real<T>> < 1;
 
-    const Fault fault = unstage(team, output_page<T>(call.left, n, columns, page), n, columns, b.exponent - a.exponent,
-                                solved.columns(n, columns));
-    return first_of(first_of(a.fault, b.fault), has_full_rank ? fault : Fault::singular);
+    const Fault fault = unstage(team, output_page<T>(call.left, n, columns, page), n, columns, 0, [&](int i, int j) {
+      return element::times_power_of_two(solved(i, n + j), exponents[j] - a.exponent);
+    });
+    return first_of(a.fault, has_full_rank ? fault : Fault::singular);
   }
 };
 

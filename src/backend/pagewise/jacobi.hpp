@@ -8,7 +8,7 @@ namespace cayley::pagewise {
 
 inline constexpr int most_sweeps = 60;
 
-/// 2^highest_exponent, which the largest entry of a loaded tile is at least.
+/// 2^safe_exponent, which the largest entry of a loaded tile is at least.
 template <class T>
 inline constexpr Real<T> loaded_size = element::is_same<Real<T>, float> ? 0x1p20 : 0x1p200;
 
@@ -155,7 +155,7 @@ struct SvdWork {
     return true;
   }
 
-  /// Negligible columns have no direction, and QR finds them one.
+  /// Negligible columns may be zero or not orthogonal, which QR mends.
   template <class Team>
   CAYLEY_PORTABLE void write_vectors(const Team& team, const Decompose& call, Index page) const {
     const int n = a.cols;
@@ -184,7 +184,7 @@ struct SvdWork {
       const R whole = length(team, a.column(j), 0, a.rows);
       const R value = whole * spectrum.normalize(team, j);
       if (team.lane() == 0) spectrum.values[j] = value;
-      const R unit = whole * whole < negligible ? 0 : 1 / whole;
+      const R unit = whole < 8 / element::huge<R> ? 0 : 1 / whole;
       for_lanes(team, 0, a.rows, [&](int i) { a(i, j) = a(i, j) * unit; });
     });
     const Fault range = spectrum.publish(team, call, page, staged.exponent, -1);

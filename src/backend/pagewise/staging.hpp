@@ -8,9 +8,15 @@
 
 namespace cayley::pagewise {
 
-/// No staged entry reaches twice 2^this, so that fourth powers and their sums stay in range.
+/// Below twice 2^this, the fourth powers of entries and their sums stay in range.
 template <class T>
-inline constexpr int highest_exponent = element::is_same<Real<T>, float> ? 20 : 200;
+inline constexpr int safe_exponent = element::is_same<Real<T>, float> ? 20 : 200;
+
+/// Scaling down can flush small entries, which QR and eig have use for. They need only squares.
+template <class T>
+CAYLEY_PORTABLE int highest_exponent(Method method) {
+  return method == Method::qr || method == Method::eig ? 2 * safe_exponent<T> : safe_exponent<T>;
+}
 
 /// Multiplies by 2^exponent in two steps, since that number itself may be out of range.
 template <class R>
@@ -79,7 +85,7 @@ CAYLEY_PORTABLE Asymmetry take_lower_triangle(const Team& team, const Source& a,
         if (i < j) return;
         const double weight = i == j ? 0.5 : 1;
         sums = sums + Asymmetry{weight * (squared(unit(x.below)) + squared(unit(x.above))),
-                                weight / 2 * squared(unit(x.below) - unit(element::conjugate(x.above))),
+                                weight / 2 * squared(unit(x.below - element::conjugate(x.above))),
                                 element::is_finite(x.below) && element::is_finite(x.above)};
         take(offset + i, offset + j, i == j ? T(element::real_part(x.below)) : x.below);
       });
@@ -103,7 +109,8 @@ CAYLEY_PORTABLE Staged stage(const Team& team, Method method, const Source& a, c
     return {Fault::not_finite, 0, 0};
   }
   const int own = exponent_of(size);
-  const int staged = own < lowest_exponent ? lowest_exponent : own > highest_exponent<T> ? highest_exponent<T> : own;
+  const int highest = highest_exponent<T>(method);
+  const int staged = own < lowest_exponent ? lowest_exponent : own > highest ? highest : own;
   const PowerOfTwo<Real<T>> scale(staged - own);
   const auto copy = [&](auto i, auto j, T x) { work(i, j) = scale(x); };
   Fault fault = Fault::none;
@@ -176,7 +183,7 @@ CAYLEY_PORTABLE Fault vet(const Team& team, const Solution& x, Index rows, Index
       team, count, 1, [&](auto i, auto) { return diagonal(i); },
       [&](auto, auto, T entry) {
         if (entry == T(0)) fault = worse(fault, Fault::singular);
-        if (!element::is_finite(entry)) fault = Fault::not_finite;
+        if (!is_in_range(entry)) fault = worse(fault, element::is_finite(entry) ? Fault::overflow : Fault::not_finite);
       });
   return team.reduce(fault, worse);
 }

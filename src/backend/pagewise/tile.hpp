@@ -59,12 +59,12 @@ CAYLEY_PORTABLE void fill(const Team& team, const Tile<T>& tile, const Entry& en
   team.sync();
 }
 
-/// Loads and stages a page, with its largest entry as high as `stage` allows.
+/// Loads and stages a page, with its largest entry far from underflow.
 template <class T, class Team>
 CAYLEY_PORTABLE Staged load(const Team& team, Method method, const StridedPages& pages, Index page,
                             const Tile<T>& tile) {
   fill(team, tile, page_of<const T>(pages, page));
-  return stage<T>(team, method, tile, tile, tile.rows, tile.cols, highest_exponent<T>);
+  return stage<T>(team, method, tile, tile, tile.rows, tile.cols, safe_exponent<T>);
 }
 
 /// The length of a staged column's entries from `begin` to `end`, for a whole group. It does not underflow.
