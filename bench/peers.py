@@ -203,7 +203,9 @@ def median_ms(wait: Callable[[Any], object], call: Callable[[], Any]) -> float:
     sample()
     second = sample()
     times = [second] if second > SAMPLING_SECONDS else []
-    while len(times) < (FEWEST_SLOW_SAMPLES if second > SAMPLING_SECONDS else FEWEST_SAMPLES) or (len(times) < MOST_SAMPLES and sum(times) < SAMPLING_SECONDS):
+    while len(times) < (FEWEST_SLOW_SAMPLES if second > SAMPLING_SECONDS else FEWEST_SAMPLES) or (
+        len(times) < MOST_SAMPLES and sum(times) < SAMPLING_SECONDS
+    ):
         times.append(sample())
     return 1e3 * statistics.median(times)
 

@@ -62,7 +62,9 @@ def main() -> int:
         if row["failed"]:
             continue
         m, n, pages = shape_of(row["size"])
-        a = torch.randn((m, n) if pages == 1 else (pages, m, n), dtype=getattr(torch, TYPES[row["type"]]), device="cuda")
+        a = torch.randn(
+            (m, n) if pages == 1 else (pages, m, n), dtype=getattr(torch, TYPES[row["type"]]), device="cuda"
+        )
         call = call_for(torch, row["operation"], a)
         if call is None:
             continue

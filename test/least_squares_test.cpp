@@ -114,7 +114,7 @@ CAYLEY_TEST_REAL("a polynomial fit keeps its residual when a column is zero or r
     for (const Reference& extra : {Reference::constant({60, 1}, 0), powers.col(0), powers.col(terms - 1)}) {
       CAPTURE(terms, extra(0, 0));
       const auto a = upload<T>(hconcat(powers, extra));
-      CHECK(close(host(a) * host(lstsq(a, upload<T>(b))), b, 1e4 * epsilon<T> / epsilon<double>));
+      CHECK(close(host(a) * host(lstsq(a, upload<T>(b))), b, 32 * epsilon<T> / epsilon<double>));
     }
   }
   const Matrix<T> graded{{1, 0, 0}, {0, T(0x1p-80), 0}, {0, 0, 0}};

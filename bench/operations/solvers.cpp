@@ -70,13 +70,12 @@ Input<T> with_unit_determinant(const Case& c) {
 /// Among thousands of random pages of floats, one is often singular.
 template <class T>
 Input<T> regular(const Case& c, Inputs<T>& inputs) {
-  Input<T> a = inputs.file_or_random(c.size.shape());
-  for (int draw = 0; draw < 16 && a.view.pages() > 1; ++draw) {
+  for (int draws_left = 16;; --draws_left) {
+    Input<T> a = inputs.file_or_random(c.size.shape());
+    if (a.view.pages() == 1 || draws_left == 0) return a;
     const std::vector<bool> ok = try_inverse(a.view).ok.to_host();
-    if (std::ranges::find(ok, false) == ok.end()) break;
-    a = inputs.random(c.size.shape());
+    if (std::ranges::find(ok, false) == ok.end()) return a;
   }
-  return a;
 }
 
 // Each operation runs Cayley's call first, so that its checks keep bad input from the baseline.
