@@ -64,11 +64,6 @@ constexpr bool inverts_lower_early(const LuFactors& factors) {
   return factors.n >= smallest_triangular_inverse && factors.n <= (is_complex(factors.type) ? 4096 : 8192);
 }
 
-/// Moving rows is bound by memory, so a few multiprocessors can do it while the others multiply. That pays for the
-/// blocks, from row `first` on, at which both the rest of A and L⁻¹ have long products.
-constexpr bool hides_row_moves(Index n, Index first) { return n > 4096 && first >= n / 8 && first <= n - n / 4; }
-inline constexpr Index hidden_move_blocks = 256;
-
 /// cuBLAS's batched LU gives each page one block, so a few large pages are faster one by one on cuSOLVER.
 constexpr bool uses_batched_lu(const LuFactors& factors) {
   return factors.pages > 1 && factors.pages * 32 >= factors.n;

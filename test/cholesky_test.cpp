@@ -1,4 +1,7 @@
 // Cholesky's factorization, and triangular systems.
+#include <cmath>
+#include <random>
+
 #include "support/data.hpp"
 #include "support/determinants.hpp"
 #include "support/families.hpp"
@@ -178,6 +181,25 @@ CAYLEY_TEST_ALL("a triangular solve reads only its triangle, of a view, a transp
         CHECK(ratio(adjoint(embedded<T>(adjoint(stored)))) < ratio_limit);
       }
     }
+  }
+}
+
+TEST_CASE("triangular batches of random sizes, pages and columns are solved", "[triangular][property]") {
+  std::mt19937 random(1);
+  const auto up_to = [&](double most) {
+    return static_cast<Index>(std::pow(most, std::generate_canonical<double, 32>(random)));
+  };
+  const double most_entries = current_device().is_gpu() ? 4e7 : 4e5;
+  for (unsigned trial = 0; trial < 120; ++trial) {
+    const Index n = trial % 2 == 0 ? up_to(600) : 100 + up_to(200);
+    const Index columns = up_to(100);
+    const Index pages = up_to(std::max(most_entries / static_cast<double>(n * (n + columns)), 1.0));
+    const Triangle triangle = trial % 4 < 2 ? Triangle::lower : Triangle::upper;
+    CAPTURE(trial, n, columns, pages);
+    const Mat a = Mat::normal({n, n, pages}, trial) / n + 2 * eye;
+    const Mat x = Mat::uniform({n, columns, pages}, trial);
+    const Mat b = (triangle == Triangle::lower ? lower_triangle(a) : upper_triangle(a)) * x;
+    CHECK(largest(host(max(abs(solve_triangular(a, b, triangle) - x)))) < 1e-12);
   }
 }
 

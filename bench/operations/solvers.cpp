@@ -118,7 +118,7 @@ Measurement measure_cofactors(const Case& c) {
 }
 
 template <class T>
-Runner solver(cy::Matrix<T> (*statement)(const cy::ConstView<T>& a, const cy::ConstView<T>& b)) {
+Runner solver(cy::Matrix<T> (*statement)(const cy::ConstView<T>& a, const cy::ConstView<T>& b), bool has_target) {
   return [=](const Case& c) -> Measurement {
     Inputs<T> inputs(c);
     const Input<T> a = regular(c, inputs);
@@ -129,7 +129,7 @@ Runner solver(cy::Matrix<T> (*statement)(const cy::ConstView<T>& a, const cy::Co
     require_right_baseline(direct.call.name, solve_residual(a.host, result_of(direct.x), b.host));
     return {time_calls({[&] { x = statement(a.view, b.view); }}, direct.call, Pace::single, c.seconds),
             lu_work<T>(a.host.shape, 1), solve_residual(a.host, result_of(x), b.host),
-            speed_target<T>(c, a.host.shape, LuGoal::solution)};
+            has_target ? speed_target<T>(c, a.host.shape, LuGoal::solution) : std::nullopt};
   };
 }
 
@@ -163,9 +163,10 @@ void add_solvers(Catalog& catalog) {
     catalog.add<T>(solvers, "inverse", "x = inverse(a)", measure_inverse<T>);
     catalog.add<T>(others, "cofactors", "c = cofactors(a)", measure_cofactors<T>);
     catalog.add<T>(solvers, "solve", "x = solve(a, b), for one column",
-                   solver<T>([](auto& a, auto& b) { return solve(a, b); }));
+                   solver<T>([](auto& a, auto& b) { return solve(a, b); }, true));
+    // It also gives rcond, for which it forms the inverse, so the targets of solve are not its own.
     catalog.add<T>(others, "try-solve", "x = try_solve(a, b).x, for one column",
-                   solver<T>([](auto& a, auto& b) { return try_solve(a, b).x; }));
+                   solver<T>([](auto& a, auto& b) { return try_solve(a, b).x; }, false));
     catalog.add<T>(solvers, "det", "d = det(a)", measure_det<T>);
   });
 }

@@ -3,9 +3,6 @@
 #include "products/products.hpp"
 #include "routing.hpp"
 
-#include <optional>
-#include <utility>
-
 namespace cayley::detail::cuda::lu {
 namespace {
 
@@ -50,10 +47,12 @@ int split(int size) {
 
 /// B = T⁻¹·B. Halving leaves nearly all of the arithmetic to large products. A few columns go a substitution at a time.
 void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count) {
-  if (is_one_substitution(lane, size, count * b.pages)) return substitute(lane, triangle, t, size, b, count);
+  const bool is_thin = count <= most_thin_columns;
+  if (is_one_substitution(lane, size, is_thin ? count : count * b.pages))
+    return substitute(lane, triangle, t, size, b, count);
   const int thin_top =
       !triangle.is_upper ? largest_substitution : (size - 1) / largest_substitution * largest_substitution;
-  const int top = count <= most_thin_columns ? thin_top : split(size);
+  const int top = is_thin ? thin_top : split(size);
   const int bottom = size - top;
   if (!triangle.is_upper) {
     solve_triangle(lane, triangle, t, top, b, count);
@@ -109,29 +108,18 @@ class Factorizer {
     for (int index = 1; index < blocks_.count; ++index) {
       const Moves block = block_at(index - 1);
       const Moves next = block_at(index);
-      const Columns rest = a.from(0, blocks_.end[index]);
-      const int count = matrix_.n - blocks_.end[index];
       update_columns(block, a.from(0, next.first), next.width);
-      lane_.order(lane_.stream(), panel_stream());
-      if (y.data != nullptr && hides_row_moves(matrix_.n, block.first)) {
-        // Y stays a block behind, so that each of the two has its rows moved beside the other's product.
-        move_beside(block, rest, count, [&] { catch_up(y); });
-        move_beside(block, y, block.first, [&] { eliminate(block, rest, count); });
-        owed_ = block;
-        factor_block(panel_stream(), next);
-      } else {
-        update_columns(block, rest, count);
-        factor_block(panel_stream(), next);
-        update_inverse(block, y);
-      }
-      lane_.order(panel_stream(), lane_.stream());
+      lane_.order(lane_.stream(), lane_.urgent_stream());
+      update_columns(block, a.from(0, blocks_.end[index]), matrix_.n - blocks_.end[index]);
+      factor_block(lane_.urgent_stream(), next);
+      update_inverse(block, y);
+      lane_.order(lane_.urgent_stream(), lane_.stream());
     }
     update_inverse(block_at(blocks_.count - 1), y);
     settle_rows(lane_.stream(), matrix_, blocks_);
   }
 
  private:
-  [[nodiscard]] cudaStream_t panel_stream() const { return lane_.urgent_stream(0); }
   [[nodiscard]] int* list(Index which) const { return lists_ + which * matrix_.n; }
 
   /// Blocks share two lists: one that is being factored writes only past the rows that its predecessor still reads.
@@ -164,7 +152,7 @@ class Factorizer {
 
   void update_columns(const Moves& block, const Columns& columns, int count) {
     if (count == 0) return;
-    move_rows(lane_.stream(), block, columns, count, count);
+    move_rows(lane_.stream(), block, columns, count);
     eliminate(block, columns, count);
   }
 
@@ -172,30 +160,14 @@ class Factorizer {
   /// here.
   void update_inverse(const Moves& block, const Columns& y) {
     if (y.data == nullptr) return;
-    catch_up(y);
-    if (block.first > 0) move_rows(lane_.stream(), block, y, block.first, block.first);
-    owed_ = block;
-    catch_up(y);
-  }
-
-  void catch_up(const Columns& y) {
-    if (const auto block = std::exchange(owed_, std::nullopt)) eliminate(*block, y, block->first + block->width);
-  }
-
-  template <class Work>
-  void move_beside(const Moves& block, const Columns& columns, int count, const Work& work) {
-    cudaStream_t side = lane_.urgent_stream(1);
-    lane_.order(lane_.stream(), side);
-    move_rows(side, block, columns, count, hidden_move_blocks);
-    work();
-    lane_.order(side, lane_.stream());
+    if (block.first > 0) move_rows(lane_.stream(), block, y, block.first);
+    eliminate(block, y, block.first + block.width);
   }
 
   Lane& lane_;
   Factoring matrix_;
   const Blocks& blocks_;
   int* lists_;
-  std::optional<Moves> owed_;  ///< The block whose moves Y has had, but not yet its elimination.
 };
 
 }  // namespace

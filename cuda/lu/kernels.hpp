@@ -55,8 +55,8 @@ void factor_panel(cudaStream_t stream, const Factoring& matrix, const Moves& pan
 void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& previous,
                   const Moves& block);
 
-/// Applies the moves to `count` columns, which that many thread blocks share out.
-void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count, Index blocks);
+/// Applies the moves to `count` columns.
+void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count);
 
 /// The columns at which the blocks end. Each block has a list `place_of`, and these lie end to end.
 struct Blocks {

@@ -16,23 +16,20 @@ __device__ __forceinline__ T* column_buffer() {
 }
 
 template <class T>
-__global__ void move_kernel(Moves moves, Columns columns, Index count) {
+__global__ void move_kernel(Moves moves, Columns columns) {
   T* top = column_buffer<T>();
+  T* column = entry<T>(columns, 0, blockIdx.x);
   const int below = moves.first + moves.width;
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
-  // A thread reads back only what it put in the buffer itself.
-  for (Index j = blockIdx.x; j < count; j += gridDim.x) {
-    T* column = entry<T>(columns, 0, j);
-    for (int i = threadIdx.x; i < moves.width; i += threads) {
-      top[i] = column[moves.first + i];
-      top[moves.width + i] = column[moves.came_from[moves.first + i]];
-    }
-    __syncthreads();
-    for (int i = threadIdx.x; i < moves.width; i += threads) {
-      column[moves.first + i] = top[moves.width + i];
-      if (const int to = moves.went_to[moves.first + i]; to >= below) column[to] = top[i];
-    }
+  for (int i = threadIdx.x; i < moves.width; i += threads) {
+    top[i] = column[moves.first + i];
+    top[moves.width + i] = column[moves.came_from[moves.first + i]];
+  }
+  __syncthreads();
+  for (int i = threadIdx.x; i < moves.width; i += threads) {
+    column[moves.first + i] = top[moves.width + i];
+    if (const int to = moves.went_to[moves.first + i]; to >= below) column[to] = top[i];
   }
 }
 
@@ -93,10 +90,10 @@ __global__ void scatter_kernel(const int* order, int n, Columns lower, Columns x
 
 }  // namespace
 
-void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count, Index blocks) {
+void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count) {
   visit_floating(columns.type, [&]<class T> {
-    hopper::launch_early(stream, move_kernel<T>, {narrow<unsigned>(blocks), threads, 1, 2 * moves.width * sizeof(T)},
-                         moves, columns, count);
+    hopper::launch_early(stream, move_kernel<T>, {narrow<unsigned>(count), threads, 1, 2 * moves.width * sizeof(T)},
+                         moves, columns);
   });
 }
 

@@ -104,7 +104,12 @@ class CudaBackend final : public Backend {
 
   void multiply_on_host(const Gemm& call, std::span<const Device> devices) override {
     const auto lock = capture_.hold_off();  // Destroying its handle waits for the whole GPU.
-    cublas_xt_gemm(call, devices);
+    try {
+      cublas_xt_gemm(call, devices);
+    } catch (const OutOfMemory& error) {
+      // OutOfMemory would promise an unchanged destination.
+      throw DeviceError(fmt::format("{}; the product may be partly written", error.what()));
+    }
   }
 
   void get_ready_for_products() override {

@@ -9,11 +9,7 @@ namespace cayley::detail::cuda {
 
 namespace {
 
-auto make_urgent_stream() {
-  constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
-  return make<Unique<cudaStream_t, cudaStreamDestroy>>("cudaStreamCreate", cudaStreamCreateWithPriority,
-                                                       cudaStreamNonBlocking, highest_priority);
-}
+constexpr int highest_priority = -100;  // CUDA clamps it to the GPU's range.
 
 }  // namespace
 
@@ -27,7 +23,8 @@ bool Gpu::runs_hopper_kernels() const {
 Lane::Lane(const Gpu& gpu, unsigned stream_flags)
     : gpu_(gpu),
       stream_(make<decltype(stream_)>("cudaStreamCreate", cudaStreamCreateWithFlags, stream_flags)),
-      urgent_streams_{make_urgent_stream(), make_urgent_stream()},
+      urgent_stream_(make<decltype(stream_)>("cudaStreamCreate", cudaStreamCreateWithPriority, cudaStreamNonBlocking,
+                                             highest_priority)),
       workspace_(
           make<decltype(workspace_)>("cudaMalloc", cudaMalloc, workspace_bytes + ticket_count * sizeof(unsigned))) {
   check(cudaMemsetAsync(tickets(), 0, ticket_count * sizeof(unsigned), stream()), "cudaMemsetAsync");

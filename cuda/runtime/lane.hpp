@@ -6,7 +6,6 @@
 
 #include <cusolverDn.h>
 
-#include <array>
 #include <mutex>
 #include <span>
 
@@ -49,8 +48,8 @@ class Lane {
   /// Handles are made on first use, which must not fall inside a capture.
   void make_handles_for(const Call& call);
 
-  /// Two more streams, whose kernels go before the first one's. A call that uses one joins it back before it returns.
-  [[nodiscard]] cudaStream_t urgent_stream(std::size_t which) const { return urgent_streams_[which].get(); }
+  /// A second stream, whose kernels go before the first one's. A call that uses it joins it back before it returns.
+  [[nodiscard]] cudaStream_t urgent_stream() const { return urgent_stream_.get(); }
   /// Makes what comes next on `waiting` wait for all that is on `running` now.
   void order(cudaStream_t running, cudaStream_t waiting);
 
@@ -72,7 +71,7 @@ class Lane {
   const Gpu& gpu_;
   Unique<cudaStream_t, cudaStreamDestroy> stream_;
   cudaStream_t current_stream_ = stream_.get();
-  std::array<Unique<cudaStream_t, cudaStreamDestroy>, 2> urgent_streams_;
+  Unique<cudaStream_t, cudaStreamDestroy> urgent_stream_;
   Event handover_ = make_event();
   Unique<void*, cudaFree> workspace_;
   Unique<cublasHandle_t, cublasDestroy> blas_;

@@ -21,7 +21,7 @@ void with_size_class(Index n, const Use& use) {
                          SizeClass<T, 28, 16, 128>, SizeClass<T, 32, 16, 128>, SizeClass<T, 64, 32, 168>,
                          SizeClass<T, 96, 32, 80, 12>, SizeClass<T, 128, 32, 128, 16>>(n, use);
   } else if constexpr (element::is_same<T, double>) {
-    with_first_that_fits<SizeClass<T, 1, 1, 64>, SizeClass<T, 2, 1, 32>, SizeClass<T, 3, 1, 72>, SizeClass<T, 4, 1, 96>,
+    with_first_that_fits<SizeClass<T, 1, 1, 64>, SizeClass<T, 2, 1, 40>, SizeClass<T, 3, 1, 72>, SizeClass<T, 4, 1, 96>,
                          SizeClass<T, 6, 2, 96>, SizeClass<T, 8, 4, 80>, SizeClass<T, 12, 4, 128>,
                          SizeClass<T, 16, 8, 128>, SizeClass<T, 20, 8, 168>, SizeClass<T, 24, 8, 224>,
                          SizeClass<T, 28, 16, 168>, SizeClass<T, 32, 16, 168>, SizeClass<T, 48, 32, 96, 12>,
