@@ -36,15 +36,21 @@ class PolarIteration {
   [[nodiscard]] bool run() {
     const double epsilon = epsilon_of(x_.type);
     const auto n = static_cast<double>(x_.shape.cols);
-    double distance = 1;
     // The bound on the largest singular value is too large by a factor of n^¼ at most.
-    for (double reached = std::pow(n, 0.25); reached > epsilon && !(distance < 0.5); reached /= growth_per_round) {
+    const auto most_rounds =
+        static_cast<int>(std::ceil(std::log(std::pow(n, 0.25) / epsilon) / std::log(growth_per_round)));
+    double distance = 1;
+    for (int round = 0; round < most_rounds && !(distance < 0.5); ++round) {
       for (const double a : round_of_steps) step(a);
       distance = distance_from_orthonormal();
     }
     const bool converges = distance < 0.5;
+    if (!converges) distance = 1e-4;  // Of the singular values that count.
     // A plain step squares the distance, at least.
-    for (distance = converges ? distance : 1e-4; distance > epsilon / 2; distance *= distance) step(1);
+    while (distance > epsilon / 2) {
+      step(1);
+      distance *= distance;
+    }
     return converges;
   }
 

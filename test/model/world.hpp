@@ -69,10 +69,10 @@ class World {
     Region region;
 
     /// A block of that shape, which must fit, from anywhere in this.
-    [[nodiscard]] Part narrowed(Dice& dice, const Shape& shape) const {
-      const Index row = dice.below(view.rows() - shape.rows + 1);
-      const Index col = dice.below(view.cols() - shape.cols + 1);
-      const Index page = dice.below(view.pages() - shape.pages + 1);
+    [[nodiscard]] Part narrowed(Dice& rolls, const Shape& shape) const {
+      const Index row = rolls.below(view.rows() - shape.rows + 1);
+      const Index col = rolls.below(view.cols() - shape.cols + 1);
+      const Index page = rolls.below(view.pages() - shape.pages + 1);
       const auto cut = [&](const auto& whole) {
         return whole.page_range(page, shape.pages).block(row, col, shape.rows, shape.cols);
       };
