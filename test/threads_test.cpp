@@ -1,4 +1,5 @@
 // Several threads at once. Catch2's checks are not thread-safe, so threads return their verdicts.
+#include <algorithm>
 #include <future>
 #include <latch>
 
