@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
 namespace cayley::files {
 namespace {
@@ -26,6 +25,17 @@ std::errc parse_with_any_exponent(std::string_view word, Number& value) {
   return parse(respelled, value);
 }
 
+/// For a number that is out of range, which std::from_chars reports alike for underflow and overflow.
+bool is_below_one(std::string_view word) {
+  const std::string_view digits = word.substr(0, word.find_first_of("eEdD"));
+  const auto leading_zeros = static_cast<Index>(digits.find_first_of("123456789")) -
+                             static_cast<Index>(std::min(digits.find('.'), digits.size()));
+  const std::string_view exponent = word.substr(std::min(digits.size() + 1, word.size()));
+  Index power = 0;
+  if (parse(exponent, power) == std::errc::result_out_of_range) return exponent.starts_with('-');
+  return power < leading_zeros;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -41,11 +51,8 @@ std::errc parse_integer(std::string_view word, Index& value) { return parse(word
 template <RealElement R>
 std::errc parse_real(std::string_view word, R& value) {
   const std::errc error = parse_with_any_exponent(word, value);
-  if (error != std::errc::result_out_of_range) return error;
-  // std::from_chars reports underflow and overflow alike.
-  long double wide = 0;
-  if (parse_with_any_exponent(word, wide) != std::errc() || std::abs(wide) >= 1) return error;
-  value = static_cast<R>(wide);
+  if (error != std::errc::result_out_of_range || !is_below_one(word)) return error;
+  value = word.starts_with('-') ? -R(0) : R(0);
   return {};
 }
 
