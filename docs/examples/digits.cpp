@@ -7,12 +7,9 @@
 // $CAYLEY_TEST_DATA/digits/digits.csv.
 #include <cayley/cayley.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <iostream>
-#include <sstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -94,18 +91,11 @@ double accuracy(const Weights& w, const Samples& s) {
 
 /// The samples to train on, and every fifth one to test on.
 std::pair<Samples, Samples> read_digits(const std::string& path) {
+  const Mat table = cy::load<double>(path);
+  if (table.rows() < 5 || table.cols() != pixels + 1) throw cy::FileError(path + ": expected 5 or more rows of 65");
   std::vector<std::vector<double>> training;
   std::vector<std::vector<double>> held_out;
-  std::ifstream file(path);
-  std::string line;
-  for (int number = 1; std::getline(file, line); ++number) {
-    std::ranges::replace(line, ',', ' ');
-    std::istringstream words(line);
-    auto& row = (number % 5 == 0 ? held_out : training).emplace_back();
-    for (double value = 0; words >> value;) row.push_back(value);
-    if (row.size() != pixels + 1) throw cy::FileError(path + ":" + std::to_string(number) + ": expected 65 numbers");
-  }
-  if (held_out.empty()) throw cy::FileError(path + ": cannot read five samples from it");
+  for (int number = 0; const auto& row : table.to_rows()) (++number % 5 == 0 ? held_out : training).push_back(row);
   return {Samples(Mat::from_rows(training)), Samples(Mat::from_rows(held_out))};
 }
 
