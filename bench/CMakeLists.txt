@@ -50,3 +50,5 @@ set_tests_properties(bench.goes_on_after_a_failing_row PROPERTIES
 
 add_test(NAME bench.names_a_bad_size COMMAND cayley-bench --sizes 10x)
 set_tests_properties(bench.names_a_bad_size PROPERTIES PASS_REGULAR_EXPRESSION "'10x' is not a size")
+
+add_subdirectory(wide)
