@@ -118,6 +118,9 @@ TEST_CASE("load rounds once, to the nearest value of the type", "[files]") {
   CHECK(rows_of<float>("array real general\n1 1\n1.00000005960464477539063\n")[0][0] == std::nextafter(1.0F, 2.0F));
   CHECK(identical(rows_of<float>("array real general\n1 1\n-1e-60\n")[0][0], -0.0F));
   CHECK(identical(rows_of("array real general\n1 1\n1D-400\n")[0][0], 0.0));
+  for (const std::string& tiny : {"1e-5000"s, "1e-99999999999999999999"s, "0." + std::string(6000, '0') + "1e+500"}) {
+    CHECK(identical(rows_of("array real general\n1 1\n-" + tiny)[0][0], -0.0));
+  }
   CHECK(rows_of("array real general\n1 2\n+Inf\n-INFINITY\n") == Rows<double>{{INFINITY, -INFINITY}});
   CHECK(std::isnan(rows_of("coordinate real symmetric\n2 2 2\n2 1 NaN\n1 2 nan\n")[0][1]));
 }
