@@ -1,10 +1,14 @@
-// Factorizations on LAPACKE. Its _work routines neither scan for NaN nor allocate, so they serve where NaN may come.
+// Factorizations on LAPACKE's _work routines, which neither scan for NaN nor allocate.
+//
+// Workspaces have the sizes that LAPACK documents. Its queries overflow unnoticed, and answer in floats, which from 2²⁴
+// on may fall short of what it then demands.
 #include "backend/types.hpp"
 #include "backend/vendor.hpp"
 #include "cpu/calls.hpp"
 
+#include <algorithm>
 #include <complex>
-#include <vector>
+#include <memory>
 #define lapack_complex_float std::complex<float>
 #define lapack_complex_double std::complex<double>
 #include <lapacke.h>
@@ -12,24 +16,91 @@
 namespace cayley::detail::cpu {
 namespace {
 
+using element::Complex, element::Real;
+
 int check(const char* routine, int info) {
-  if (info == LAPACK_WORK_MEMORY_ERROR) throw OutOfMemory(std::string(routine) + ": no memory for its workspace");
   if (info < 0) throw DeviceError(std::string(routine) + " refused its argument " + std::to_string(-info));
   return info;
 }
 
+/// Uninitialised, so that what a routine leaves alone costs nothing.
 template <class T>
-int eig(int n, T* a, element::Complex<element::Real<T>>* values, T* vectors) {
-  const char job = vectors == nullptr ? 'N' : 'V';
-  const auto geev = for_type<T>(LAPACKE_sgeev, LAPACKE_dgeev, LAPACKE_cgeev, LAPACKE_zgeev);
+class Work {
+ public:
+  explicit Work(Index entries) : size_(narrow(entries)), entries_(new (std::nothrow) T[size_]) {
+    if (!entries_) {
+      throw OutOfMemory("cannot allocate " + std::to_string(size_ * sizeof(T)) + " bytes of work memory on cpu");
+    }
+  }
+
+  [[nodiscard]] AnyPointer data() const { return entries_.get(); }
+  [[nodiscard]] int size() const { return size_; }
+
+ private:
+  int size_;
+  std::unique_ptr<T[]> entries_;  // NOLINT(*-avoid-c-arrays)
+};
+
+/// Some n×n matrices, and room for the vectors and the panels of LAPACK's blocked forms.
+Index room_for(Index squares, int n) { return (squares * n + 160) * n + 8192; }
+
+/// A panel of the reflections of a QR.
+Index room_for_reflections(Index rows, Index cols) { return cols * std::min<Index>({rows, cols, 64}); }
+
+template <class T>
+int qr(int m, int n, AnyPointer a, AnyPointer reflections) {
+  const auto geqrf = for_type<T>(LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, LAPACKE_cgeqrf_work, LAPACKE_zgeqrf_work);
+  const Work<T> work(room_for_reflections(m, n));
+  return check("geqrf", geqrf(LAPACK_COL_MAJOR, m, n, a, m, reflections, work.data(), work.size()));
+}
+
+template <class T>
+int svd(bool wants_vectors, int m, int n, AnyPointer a, AnyPointer values, AnyPointer u, AnyPointer vh) {
+  const auto gesdd = for_type<T>(LAPACKE_sgesdd_work, LAPACKE_dgesdd_work, LAPACKE_cgesdd_work, LAPACKE_zgesdd_work);
+  const Work<T> work(room_for(!wants_vectors ? 0 : element::is_complex<T> ? 1 : 4, n));
+  const Work<int> integers(Index{8} * n);
+  const auto run = [&](auto... reals) {
+    return check("gesdd", gesdd(LAPACK_COL_MAJOR, wants_vectors ? 'S' : 'N', m, n, a, m, values, u, m, vh, n,
+                                work.data(), work.size(), reals..., integers.data()));
+  };
   if constexpr (element::is_complex<T>) {
-    return geev(LAPACK_COL_MAJOR, 'N', job, n, AnyPointer(a), n, AnyPointer(values), nullptr, 1, AnyPointer(vectors),
-                n);
+    return run(Work<Real<T>>(room_for(wants_vectors ? 6 : 0, n)).data());
   } else {
-    std::vector<T> re(n);
-    std::vector<T> im(n);
-    const int info = geev(LAPACK_COL_MAJOR, 'N', job, n, a, n, re.data(), im.data(), nullptr, 1, vectors, n);
-    for (int i = 0; i < n; ++i) values[i] = {re[i], im[i]};
+    return run();
+  }
+}
+
+template <class T>
+int eigh(bool wants_vectors, int n, AnyPointer a, AnyPointer values) {
+  const auto heevd = for_type<T>(LAPACKE_ssyevd_work, LAPACKE_dsyevd_work, LAPACKE_cheevd_work, LAPACKE_zheevd_work);
+  const Work<Real<T>> reals(room_for(wants_vectors ? 2 : 0, n));
+  const Work<int> integers(Index{5} * n + 3);
+  const auto run = [&](auto... work) {
+    return check("heevd", heevd(LAPACK_COL_MAJOR, wants_vectors ? 'V' : 'N', 'L', n, a, n, values, work...,
+                                reals.data(), reals.size(), integers.data(), integers.size()));
+  };
+  if constexpr (element::is_complex<T>) {
+    const Work<T> work(room_for(wants_vectors ? 1 : 0, n));
+    return run(work.data(), work.size());
+  } else {
+    return run();
+  }
+}
+
+template <class T>
+int eig(bool wants_vectors, int n, AnyPointer a, Complex<Real<T>>* values, AnyPointer vectors) {
+  const auto geev = for_type<T>(LAPACKE_sgeev_work, LAPACKE_dgeev_work, LAPACKE_cgeev_work, LAPACKE_zgeev_work);
+  const char job = wants_vectors ? 'V' : 'N';
+  const Work<T> work(room_for(0, n));
+  const Work<Real<T>> reals(Index{2} * n);
+  if constexpr (element::is_complex<T>) {
+    return check("geev", geev(LAPACK_COL_MAJOR, 'N', job, n, a, n, AnyPointer(values), nullptr, 1, vectors, n,
+                              work.data(), work.size(), reals.data()));
+  } else {
+    T* const parts = reals.data();
+    const int info = check("geev", geev(LAPACK_COL_MAJOR, 'N', job, n, a, n, parts, parts + n, nullptr, 1, vectors, n,
+                                        work.data(), work.size()));
+    for (int i = 0; i < n; ++i) values[i] = info == 0 ? Complex<T>(parts[i], parts[n + i]) : T(0);
     return info;
   }
 }
@@ -37,7 +108,6 @@ int eig(int n, T* a, element::Complex<element::Real<T>>* values, T* vectors) {
 template <class T>
 int decompose_page(const pagewise::Lapack& call, Index page) {
   using pagewise::Method;
-  using Real = element::Real<T>;
   const int m = narrow(call.rows);
   const int n = narrow(call.cols);
   const Index k = std::min(m, n);
@@ -49,22 +119,13 @@ int decompose_page(const pagewise::Lapack& call, Index page) {
     const auto potrf = for_type<T>(LAPACKE_spotrf_work, LAPACKE_dpotrf_work, LAPACKE_cpotrf_work, LAPACKE_zpotrf_work);
     return check("potrf", potrf(LAPACK_COL_MAJOR, 'L', n, a, n));
   }
-  if (call.method == Method::qr) {
-    const auto geqrf = for_type<T>(LAPACKE_sgeqrf, LAPACKE_dgeqrf, LAPACKE_cgeqrf, LAPACKE_zgeqrf);
-    return check("geqrf", geqrf(LAPACK_COL_MAJOR, m, n, a, m, advance<T>(call.values, page * k)));
-  }
+  if (call.method == Method::qr) return qr<T>(m, n, a, advance<T>(call.values, page * k));
   if (call.method == Method::svd) {
-    const auto gesdd = for_type<T>(LAPACKE_sgesdd, LAPACKE_dgesdd, LAPACKE_cgesdd, LAPACKE_zgesdd);
-    return check("gesdd", gesdd(LAPACK_COL_MAJOR, call.wants_vectors ? 'S' : 'N', m, n, a, m,
-                                advance<Real>(call.values, page * k), vectors(call.left, m * k), m,
-                                vectors(call.right, k * n), n));
+    return svd<T>(call.wants_vectors, m, n, a, advance<Real<T>>(call.values, page * k), vectors(call.left, m * k),
+                  vectors(call.right, k * n));
   }
-  if (call.method == Method::eigh) {
-    const auto heevd = for_type<T>(LAPACKE_ssyevd, LAPACKE_dsyevd, LAPACKE_cheevd, LAPACKE_zheevd);
-    return check("heevd", heevd(LAPACK_COL_MAJOR, call.wants_vectors ? 'V' : 'N', 'L', n, a, n,
-                                advance<Real>(call.values, page * k)));
-  }
-  return check("geev", eig<T>(n, a, advance<element::Complex<Real>>(call.values, page * k), vectors(call.left, k * n)));
+  if (call.method == Method::eigh) return eigh<T>(call.wants_vectors, n, a, advance<Real<T>>(call.values, page * k));
+  return eig<T>(call.wants_vectors, n, a, advance<Complex<Real<T>>>(call.values, page * k), vectors(call.left, k * n));
 }
 
 }  // namespace
@@ -79,10 +140,11 @@ void run(const pagewise::FormQ& call) {
   const int m = narrow(call.rows);
   const int k = narrow(std::min(call.rows, call.cols));
   visit_floating(call.type, [&]<class T> {
-    const auto ungqr = for_type<T>(LAPACKE_sorgqr, LAPACKE_dorgqr, LAPACKE_cungqr, LAPACKE_zungqr);
+    const auto ungqr = for_type<T>(LAPACKE_sorgqr_work, LAPACKE_dorgqr_work, LAPACKE_cungqr_work, LAPACKE_zungqr_work);
+    const Work<T> work(room_for_reflections(m, k));
     for (Index page = 0; page < call.pages; ++page) {
       check("ungqr", ungqr(LAPACK_COL_MAJOR, m, k, k, advance<T>(call.a, page * m * call.cols), m,
-                           advance<T>(call.values, page * k)));
+                           advance<T>(call.values, page * k), work.data(), work.size()));
     }
   });
 }
