@@ -5,6 +5,9 @@
 
 #include <cblas.h>
 
+#include <algorithm>
+#include <limits>
+
 namespace cayley::detail::cpu {
 namespace {
 
@@ -23,67 +26,113 @@ auto factor(const T& value) {
   }
 }
 
-/// Computes the lower triangle of a page, and copies it to the upper one.
+/// BLAS counts in ints, and adds extents to each other. So a product goes in pieces of at most this extent.
+constexpr Index longest_piece = Index{1} << 29;
+
+/// The extent of a piece along which entries are those distances apart. One that is no int allows a single entry.
+Index piece_along(Index first_distance, Index second_distance) {
+  return std::in_range<int>(std::max(first_distance, second_distance)) ? longest_piece : 1;
+}
+
+/// Where a piece has a single entry, any large distance will do.
+int pitch(Index distance) { return static_cast<int>(std::min<Index>(distance, std::numeric_limits<int>::max())); }
+
+/// Calls `body(first, count)` for each piece.
+template <class Body>
+void cut(Index extent, Index piece, const Body& body) {
+  for (Index first = 0; first < extent; first += piece) body(first, narrow(std::min(piece, extent - first)));
+}
+
+/// The address of entry (i, j) of op(matrix).
 template <class T>
-void multiply_symmetric(const Gemm& call, AnyPointer a, T* c) {
-  const bool is_hermitian = call.symmetry == Symmetry::hermitian;
+AnyPointer entry(const BlasMatrix& matrix, Index i, Index j, Index page) {
+  const Steps steps = steps_of(matrix);
+  return advance<T>(matrix.data, i * steps.row + j * steps.col + page * matrix.page_stride);
+}
+
+template <class T>
+void multiply(const Gemm& call, Index page) {
+  const auto gemm = for_type<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
+  const BlasMatrix &a = call.a, &b = call.b, &c = call.c;
+  const T alpha = call.alpha.as<T>();
+  cut(call.n, piece_along(steps_of(b).col, c.leading_dimension), [&](Index j, int n) {
+    cut(call.m, piece_along(steps_of(a).row, 1), [&](Index i, int m) {
+      cut(call.k, piece_along(steps_of(a).col, steps_of(b).row), [&](Index l, int k) {
+        const T beta = l == 0 ? call.beta.as<T>() : T(1);
+        gemm(CblasColMajor, flag(a), flag(b), m, n, k, factor(alpha), entry<T>(a, i, l, page),
+             pitch(a.leading_dimension), entry<T>(b, l, j, page), pitch(b.leading_dimension), factor(beta),
+             entry<T>(c, i, j, page), pitch(c.leading_dimension));
+      });
+    });
+  });
+}
+
+template <class T>
+void multiply_lower_triangle(const Gemm& call, Index page) {
+  const BlasMatrix &a = call.a, &c = call.c;
+  if (std::max({call.k, a.leading_dimension, c.leading_dimension}) > longest_piece) return multiply<T>(call, page);
   const auto run = [&](auto routine, auto alpha, auto beta) {
-    routine(CblasColMajor, CblasLower, flag(call.a), narrow(call.n), narrow(call.k), factor(alpha), a,
-            narrow(call.a.leading_dimension), factor(beta), AnyPointer(c), narrow(call.c.leading_dimension));
+    routine(CblasColMajor, CblasLower, flag(a), narrow(call.n), narrow(call.k), factor(alpha), entry<T>(a, 0, 0, page),
+            narrow(a.leading_dimension), factor(beta), entry<T>(c, 0, 0, page), narrow(c.leading_dimension));
   };
   using Real = element::Real<T>;
-  if (is_hermitian) {
+  if (call.symmetry == Symmetry::hermitian) {
     run(for_type<T>(cblas_ssyrk, cblas_dsyrk, cblas_cherk, cblas_zherk), call.alpha.as<Real>(), Real(0));
   } else {
     run(for_type<T>(cblas_ssyrk, cblas_dsyrk, cblas_csyrk, cblas_zsyrk), call.alpha.as<T>(), T(0));
   }
+}
+
+/// Makes a page of C exactly symmetric or Hermitian, from its lower triangle.
+template <class T>
+void mirror(const Gemm& call, T* c) {
+  const bool is_hermitian = call.symmetry == Symmetry::hermitian;
+  const auto at = [&](Index i, Index j) -> T& { return c[i + j * call.c.leading_dimension]; };
   constexpr Index strip = 32;  // The columns that are read across stay in the cache.
   for (Index first = 0; first < call.n; first += strip) {
     for (Index j = first; j < call.n; ++j) {
       for (Index i = first; i < std::min(j, first + strip); ++i) {
-        const T below = c[j + i * call.c.leading_dimension];
-        c[i + j * call.c.leading_dimension] = is_hermitian ? element::conjugate(below) : below;
+        at(i, j) = is_hermitian ? element::conjugate(at(j, i)) : at(j, i);
       }
     }
   }
+  for (Index i = 0; is_hermitian && i < call.n; ++i) at(i, i) = element::real_part(at(i, i));
 }
 
 }  // namespace
 
 void run(const Gemm& call) {
   visit_floating(call.type, [&]<class T> {
-    const auto gemm = for_type<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm);
-    const T alpha = call.alpha.as<T>();
-    const T beta = call.beta.as<T>();
     for (Index page = 0; page < call.pages; ++page) {
-      const auto data = [&](const BlasMatrix& matrix) { return advance<T>(matrix.data, page * matrix.page_stride); };
-      if (call.symmetry != Symmetry::none) {
-        multiply_symmetric<T>(call, data(call.a), data(call.c));
-        continue;
+      if (call.symmetry == Symmetry::none) {
+        multiply<T>(call, page);
+      } else {
+        multiply_lower_triangle<T>(call, page);
+        mirror<T>(call, entry<T>(call.c, 0, 0, page));
       }
-      gemm(CblasColMajor, flag(call.a), flag(call.b), narrow(call.m), narrow(call.n), narrow(call.k), factor(alpha),
-           data(call.a), narrow(call.a.leading_dimension), data(call.b), narrow(call.b.leading_dimension), factor(beta),
-           data(call.c), narrow(call.c.leading_dimension));
     }
   });
 }
 
 void run(const Gemv& call) {
-  const int rows = narrow(call.rows);
-  const int cols = narrow(call.cols);
-  const int leading_dimension = narrow(call.a.leading_dimension);
-  const int x_stride = narrow(call.x_stride);
-  const int y_stride = narrow(call.y_stride);
+  const BlasMatrix& a = call.a;
+  const bool is_plain = a.op == Op::none;
   visit_floating(call.type, [&]<class T> {
     const auto gemv = for_type<T>(cblas_sgemv, cblas_dgemv, cblas_cgemv, cblas_zgemv);
     const T alpha = call.alpha.as<T>();
-    const T beta = call.beta.as<T>();
-    // Some releases of OpenBLAS multiply y by a β of 0, which keeps a NaN.
-    if (beta == T(0)) {
-      for (Index i = 0; i < (call.a.op == Op::none ? rows : cols); ++i) static_cast<T*>(call.y)[i * y_stride] = T(0);
-    }
-    gemv(CblasColMajor, flag(call.a), rows, cols, factor(alpha), AnyPointer(call.a.data), leading_dimension,
-         AnyPointer(call.x), x_stride, factor(beta), AnyPointer(call.y), y_stride);
+    cut(is_plain ? call.rows : call.cols, piece_along(steps_of(a).row, call.y_stride), [&](Index i, int m) {
+      T* const y = advance<T>(call.y, i * call.y_stride);
+      // Some releases of OpenBLAS multiply y by a β of 0, which keeps a NaN.
+      if (call.beta.as<T>() == T(0)) {
+        for (Index row = 0; row < m; ++row) y[row * call.y_stride] = T(0);
+      }
+      cut(is_plain ? call.cols : call.rows, piece_along(steps_of(a).col, call.x_stride), [&](Index l, int k) {
+        const T beta = l == 0 ? call.beta.as<T>() : T(1);
+        gemv(CblasColMajor, flag(a), is_plain ? m : k, is_plain ? k : m, factor(alpha), entry<T>(a, i, l, 0),
+             pitch(a.leading_dimension), advance<T>(call.x, l * call.x_stride), pitch(call.x_stride), factor(beta),
+             AnyPointer(y), pitch(call.y_stride));
+      });
+    });
   });
 }
 
