@@ -2,6 +2,7 @@
 
 #include "lu/kernels.hpp"
 #include "products/pieces.hpp"
+#include "runtime/precision.hpp"
 
 #include <utility>
 
@@ -48,17 +49,22 @@ cublasHandle_t Lane::blas() {
   if (!blas_) {
     auto handle = make<decltype(blas_)>("cublasCreate", cublasCreate);
     bind(handle.get(), stream());
+    if (is_tf32_forced()) check(cublasSetMathMode(handle.get(), CUBLAS_PEDANTIC_MATH), "cublasSetMathMode");
     blas_ = std::move(handle);
   }
   return blas_.get();
 }
 
-cusolverDnHandle_t Lane::solver() {
-  if (!solver_) {
-    auto handle = make<decltype(solver_)>("cusolverDnCreate", cusolverDnCreate);
-    check(cusolverDnSetStream(handle.get(), stream()), "cusolverDnSetStream");
-    solver_ = std::move(handle);
-  }
+void Lane::make_solver() {
+  if (solver_) return;
+  auto handle = make<decltype(solver_)>("cusolverDnCreate", cusolverDnCreate);
+  check(cusolverDnSetStream(handle.get(), stream()), "cusolverDnSetStream");
+  solver_ = std::move(handle);
+}
+
+cusolverDnHandle_t Lane::solver(Type type) {
+  require_full_precision("cuSOLVER", type);
+  make_solver();
   return solver_.get();
 }
 
@@ -67,7 +73,7 @@ void Lane::make_handles_for(const Call& call) {
   (void)blas();
   if (std::holds_alternative<Getrf>(call) || std::holds_alternative<Getrs>(call) ||
       std::holds_alternative<Getri>(call) || std::holds_alternative<pagewise::Lapack>(call)) {
-    (void)solver();
+    make_solver();
   }
 }
 

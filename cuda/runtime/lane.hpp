@@ -44,7 +44,8 @@ class Lane {
   /// Moves the lane to another stream, or back to its own. The caller keeps the calls in order.
   void move_to(cudaStream_t stream);
   [[nodiscard]] cublasHandle_t blas();
-  [[nodiscard]] cusolverDnHandle_t solver();
+  /// Throws DeviceError if it would not compute in the full precision of that type.
+  [[nodiscard]] cusolverDnHandle_t solver(Type type);
   /// Handles are made on first use, which must not fall inside a capture.
   void make_handles_for(const Call& call);
 
@@ -67,6 +68,7 @@ class Lane {
 
  private:
   void bind(cublasHandle_t handle, cudaStream_t stream) const;
+  void make_solver();
 
   const Gpu& gpu_;
   Unique<cudaStream_t, cudaStreamDestroy> stream_;
