@@ -103,6 +103,7 @@ class CudaBackend final : public Backend {
   }
 
   void multiply_on_host(const Gemm& call, std::span<const Device> devices) override {
+    trim_pool();                            // Its tiles do not come from the pool.
     const auto lock = capture_.hold_off();  // Destroying its handle waits for the whole GPU.
     try {
       cublas_xt_gemm(call, devices);
@@ -163,7 +164,10 @@ class CudaBackend final : public Backend {
     catch_up_with_guest();
     pool_.give_back(pointer, bytes);
   }
-  void trim_pool() override { pool_.trim(); }
+  void trim_pool() override {
+    const DeviceScope scope(gpu_.index);
+    pool_.trim();
+  }
   [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override { return pool_.reserved(); }
 
   std::string name_;

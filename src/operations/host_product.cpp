@@ -59,6 +59,48 @@ bool may_stop_half_way(const HostOperand& a, const HostOperand& b, const Window&
 
 bool is_zero(const Number& number) { return number.re == 0 && number.im == 0; }
 
+/// Room on a GPU for a host matrix, of which op(matrix) has that shape.
+class Copy {
+ public:
+  Copy(Backend& gpu, Type type, const BlasMatrix& host, const Shape& shape)
+      : gpu_(gpu),
+        host_(host),
+        stored_(host.op == Op::none ? shape : transposed(shape)),
+        lines_{stored_.cols, stored_.rows * size_of(type), host.leading_dimension * size_of(type)},
+        memory_(gpu, lines_.bytes()) {}
+
+  [[nodiscard]] BlasMatrix matrix() const { return {memory_.data(), stored_.rows, 0, host_.op}; }
+  void upload() const { gpu_.upload(memory_.data(), host_.data, lines_); }
+  void download() const { gpu_.download(host_.data, lines_, memory_.data()); }
+
+ private:
+  Backend& gpu_;
+  BlasMatrix host_;
+  Shape stored_;
+  HostLines lines_;
+  Allocation memory_;
+};
+
+/// Each entry crosses the link only once, and on several threads. False, with C unchanged, if the GPU has no room.
+bool multiply_copies(Backend& gpu, Gemm call) {
+  try {
+    const Copy a(gpu, call.type, call.a, {call.m, call.k});
+    const Copy b(gpu, call.type, call.b, {call.k, call.n});
+    const Copy c(gpu, call.type, call.c, {call.m, call.n});
+    a.upload();
+    b.upload();
+    if (!is_zero(call.beta)) c.upload();
+    call.a = a.matrix();
+    call.b = b.matrix();
+    call.c = c.matrix();
+    gpu.run(call);
+    c.download();
+    return true;
+  } catch (const OutOfMemory&) {
+    return false;
+  }
+}
+
 class HostProduct {
  public:
   HostProduct(const char* operation, std::span<const Device> devices) : operation_(operation), devices_(devices) {
@@ -135,11 +177,12 @@ class HostProduct {
     const auto direct = in_place(c);
     const bool is_direct = direct && direct->op == Op::none;
     const BlasOperand sum = is_direct ? *direct : BlasOperand{evaluate(leaf(c)), c.shape.rows, Op::none};
-    backend_of(devices_.front())
-        .multiply_on_host(
-            {c.type, c.shape.rows, c.shape.cols, a.window.shape.cols, 1, alpha, beta, a.at(address(a.window)),
-             b.at(address(b.window)), sum.at(address(sum.window)), Route::vendor},
-            devices_);
+    const auto in_memory = [](const BlasOperand& operand) { return operand.at(address(operand.window)); };
+    const Gemm call{c.type,       c.shape.rows, c.shape.cols,   a.window.shape.cols, 1, alpha, beta,
+                    in_memory(a), in_memory(b), in_memory(sum), current_route()};
+    Backend& backend = backend_of(devices_.front());
+    const bool may_copy = devices_.size() == 1 && devices_.front().is_gpu() && call.route == Route::fastest;
+    if (!may_copy || !multiply_copies(backend, call)) backend.multiply_on_host(call, devices_);
     sum.window.storage->mark_written();
     if (!is_direct) write(operation_, c, leaf(sum.window));
   }
