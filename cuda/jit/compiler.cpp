@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -17,9 +18,21 @@ void check(nvrtcResult status, const char* call) {
   if (status != NVRTC_SUCCESS) fail<DeviceError>(call, "{}", nvrtcGetErrorString(status));
 }
 
+/// The architecture itself, or for a GPU that is newer than NVRTC the last one before it.
+int known_architecture(int architecture) {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+  std::vector<int> rising(count);
+  check(nvrtcGetSupportedArchs(rising.data()), "nvrtcGetSupportedArchs");
+  const auto newer = std::ranges::upper_bound(rising, architecture);
+  return newer == rising.begin() ? architecture : *std::prev(newer);
+}
+
 std::vector<std::string> options_for(int architecture) {
+  const int known = known_architecture(architecture);
   // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's second copy of the result.
-  return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++20", "--minimal", "--no-cache"};
+  return {fmt::format("--gpu-architecture={}_{}", known == architecture ? "sm" : "compute", known), "--std=c++20",
+          "--minimal", "--no-cache"};
 }
 
 struct DestroyProgram {
@@ -60,7 +73,8 @@ std::string compile(const std::string& source, int architecture) {
     fail<DeviceError>("compiling a formula", "{}\n{}", nvrtcGetErrorString(status),
                       fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
   }
-  return fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  return known_architecture(architecture) == architecture ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                                                          : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
 std::string compilation_key(const std::string& source, int architecture) {
