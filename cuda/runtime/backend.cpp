@@ -31,7 +31,7 @@ class CudaBackend final : public Backend {
         lane_(gpu_, cudaStreamDefault),
         home_(lane_.stream()),
         pool_(index, home_, properties.totalGlobalMem),
-        transfers_(index, home_),
+        transfers_(index, home_, properties.pageableMemoryAccessUsesHostPageTables != 0),
         capture_(gpu_, home_) {}
 
   [[nodiscard]] std::string name() const override { return name_; }

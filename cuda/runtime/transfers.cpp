@@ -57,8 +57,8 @@ void Transfers::share(Index bytes, const Work& work) {
 void Transfers::upload(void* destination, const void* host, const HostLines& lines) {
   if (!is_staged(host, lines, smallest_staged_upload)) {
     check(cudaMemcpyAsync(destination, host, lines.bytes(), cudaMemcpyHostToDevice, stream_), "cudaMemcpyAsync");
-    // From pageable memory that call has already taken the values. From pinned memory it reads them later.
-    if (!is_pageable(host)) check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
+    // That call has already taken the values only if the GPU cannot read them where they are.
+    if (shares_page_tables_ || !is_pageable(host)) check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
     return;
   }
   share(lines.bytes(), [&](const Worker& worker, Index begin, Index end) {

@@ -1,8 +1,10 @@
 // Copies between ordinary host memory and a GPU.
 #pragma once
 
-#include "runtime/lane.hpp"
+#include "backend/backend.hpp"
+#include "runtime/status.hpp"
 
+#include <array>
 #include <mutex>
 
 namespace cayley::detail::cuda {
@@ -11,7 +13,8 @@ namespace cayley::detail::cuda {
 /// through pinned pieces of our own: each of several threads fills or drains one while its other is in flight.
 class Transfers {
  public:
-  Transfers(int gpu, cudaStream_t stream) : gpu_(gpu), stream_(stream) {}
+  Transfers(int gpu, cudaStream_t stream, bool shares_page_tables)
+      : gpu_(gpu), stream_(stream), shares_page_tables_(shares_page_tables) {}
 
   void upload(void* destination, const void* host, const HostLines& lines);
   void download(void* host, const HostLines& lines, const void* source);
@@ -30,6 +33,7 @@ class Transfers {
 
   int gpu_;
   cudaStream_t stream_;
+  bool shares_page_tables_;  ///< With the host, as on Grace Hopper.
   std::mutex mutex_;
   std::vector<Worker> workers_;
   Pinned mailbox_;
