@@ -9,20 +9,11 @@ namespace {
 
 thread_local GuestStream* innermost = nullptr;
 
-/// Meeting a captured stream would draw the home stream, and so every thread's work, into the capture.
-void require_not_captured(cudaStream_t stream) {
-  cudaStreamCaptureStatus capture{};
-  check(cudaStreamIsCapturing(stream, &capture), "cudaStreamIsCapturing");
-  if (capture != cudaStreamCaptureStatusNone) {
-    fail<DeviceError>("StreamScope", "the stream is being captured; to make a graph of Cayley's calls, use record");
-  }
-}
-
 }  // namespace
 
 GuestStream::GuestStream(int gpu, cudaStream_t home, cudaStream_t stream, std::function<void()> on_leaving)
     : gpu_(gpu), home_(home), stream_(stream), on_leaving_(std::move(on_leaving)) {
-  require_not_captured(stream);
+  require_not_captured("StreamScope", stream);
   int owner = 0;
   check(cudaStreamGetDevice(stream, &owner), "cudaStreamGetDevice");
   if (owner != gpu)
@@ -63,12 +54,13 @@ void GuestStream::quietly(void (GuestStream::*meet)() const) const noexcept {
 void GuestStream::order(cudaStream_t running, cudaStream_t waiting) const {
   if (running == waiting) return;
   const DeviceScope scope(gpu_);  // The default streams are those of the current GPU.
-  require_not_captured(stream_);
+  require_not_captured("StreamScope", stream_);
   check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
   check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
 }
 
 Turn::Turn(cudaStream_t home, On where) : home_(home), where_(where), guest_(GuestStream::of(home)) {
+  require_not_captured("current_stream", home);
   if (guest_ != nullptr) where_ == On::guest ? guest_->follow_home() : guest_->lead_home();
 }
 

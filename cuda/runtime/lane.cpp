@@ -86,9 +86,7 @@ void* Lane::scratch(std::size_t bytes) {
   if (bytes <= workspace_bytes) return workspace_.get();
   if (bytes > large_scratch_.size()) {
     // Unless the work is only being captured, the pool frees in its order.
-    cudaStreamCaptureStatus capture{};
-    check(cudaStreamIsCapturing(stream(), &capture), "cudaStreamIsCapturing");
-    if (capture == cudaStreamCaptureStatusNone && !large_scratch_.empty()) resources_[large_scratch_owner_] = nullptr;
+    if (!large_scratch_.empty() && !is_being_captured(stream())) resources_[large_scratch_owner_] = nullptr;
     large_scratch_ = {};
     large_scratch_owner_ = resources_.size();
     large_scratch_ = {static_cast<std::byte*>(allocate(bytes)), bytes};

@@ -37,6 +37,7 @@ void* Pool::take_recent(std::size_t bytes) {
 }
 
 void* Pool::take_new(std::size_t bytes) {
+  require_not_captured("current_stream", stream_);  // The block would exist only in that graph.
   void* pointer = nullptr;
   const cudaError_t status = cudaMallocFromPoolAsync(&pointer, bytes, pool_.get(), stream_);
   if (status == cudaErrorMemoryAllocation) {

@@ -23,6 +23,18 @@ void check(cusolverStatus_t status, const char* call) {
   fail<DeviceError>(call, "cuSOLVER returned the status {}", static_cast<int>(status));
 }
 
+bool is_being_captured(cudaStream_t stream) {
+  cudaStreamCaptureStatus capture{};
+  check(cudaStreamIsCapturing(stream, &capture), "cudaStreamIsCapturing");
+  return capture != cudaStreamCaptureStatusNone;
+}
+
+void require_not_captured(const char* operation, cudaStream_t stream) {
+  if (is_being_captured(stream)) {
+    fail<DeviceError>(operation, "the stream is being captured; to make a graph of Cayley's calls, use record");
+  }
+}
+
 DeviceScope::DeviceScope(int index) : index_(index) {
   check(cudaGetDevice(&previous_), "cudaGetDevice");
   if (previous_ != index_) check(cudaSetDevice(index_), "cudaSetDevice");

@@ -15,6 +15,10 @@ void check(cudaError_t status, const char* call);
 void check(cublasStatus_t status, const char* call);
 void check(cusolverStatus_t status, const char* call);
 
+[[nodiscard]] bool is_being_captured(cudaStream_t stream);
+/// A program's graph would outlive the temporaries of Cayley's calls, and draw in the work of every thread.
+void require_not_captured(const char* operation, cudaStream_t stream);
+
 /// Ignores the status: a destructor cannot throw, and at exit the runtime may already be gone.
 template <auto destroy>
 struct Destroy {
