@@ -5,6 +5,7 @@
 #include "lu/blocked.hpp"
 #include "routing.hpp"
 #include "runtime/capture.hpp"
+#include "runtime/device_scope.hpp"
 #include "runtime/guest_stream.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
@@ -38,7 +39,7 @@ class CudaBackend final : public Backend {
 
   void free_foreign(void* pointer) noexcept override {
     wait_quietly();
-    (void)cudaFree(pointer);
+    quietly_on(gpu_.index, [&] { (void)cudaFree(pointer); });
   }
 
   [[nodiscard]] std::optional<std::string> foreign_place(const void* address) const override {
@@ -71,16 +72,14 @@ class CudaBackend final : public Backend {
 
   void wait_quietly() const noexcept override {
     catch_up_with_guest();
-    (void)cudaStreamSynchronize(home_);
+    quietly_on(gpu_.index, [&] { (void)cudaStreamSynchronize(home_); });
   }
 
   void wait_for_everyone() noexcept override {
-    try {
-      const DeviceScope scope(gpu_.index);
+    quietly_on(gpu_.index, [&] {
       const auto lock = capture_.hold_off();  // Waiting for the whole GPU would ruin a capture.
       check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
-    } catch (...) {  // NOLINT(bugprone-empty-catch): a failure of the device comes up again in the next call
-    }
+    });
   }
 
   [[nodiscard]] std::unique_ptr<StreamLoan> borrow(Stream stream) override {
@@ -145,12 +144,10 @@ class CudaBackend final : public Backend {
   }
 
   void bring_lane_home() noexcept {
-    try {
-      const DeviceScope scope(gpu_.index);
+    quietly_on(gpu_.index, [&] {
       const std::scoped_lock lock(mutex_);
       lane_.move_to(home_);
-    } catch (...) {  // NOLINT(bugprone-empty-catch): the next call tries again, and reports it
-    }
+    });
   }
 
   // A block belongs to the home stream, but a guest's kernels may be the first and the last to use it.
@@ -168,7 +165,10 @@ class CudaBackend final : public Backend {
     const DeviceScope scope(gpu_.index);
     pool_.trim();
   }
-  [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override { return pool_.reserved(); }
+  [[nodiscard]] std::size_t reserved_by_pool(std::size_t /*in_use*/) const override {
+    const DeviceScope scope(gpu_.index);
+    return pool_.reserved();
+  }
 
   std::string name_;
   KernelCache kernels_;

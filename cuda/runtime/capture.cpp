@@ -1,5 +1,6 @@
 #include "runtime/capture.hpp"
 
+#include "runtime/device_scope.hpp"
 #include "runtime/guest_stream.hpp"
 
 #include <algorithm>
@@ -17,6 +18,12 @@ class GraphReplay final : public Replay {
  public:
   GraphReplay(int gpu, cudaStream_t stream, Resources resources, Executable executable)
       : gpu_(gpu), stream_(stream), resources_(std::move(resources)), executable_(std::move(executable)) {}
+  ~GraphReplay() override {
+    quietly_on(gpu_, [&] {
+      executable_.reset();
+      resources_.clear();
+    });
+  }
 
   void run() override {
     const DeviceScope scope(gpu_);

@@ -1,6 +1,7 @@
 #include "runtime/guest_stream.hpp"
 
 #include "core/checks.hpp"
+#include "runtime/device_scope.hpp"
 
 #include <utility>
 
@@ -32,6 +33,7 @@ GuestStream::~GuestStream() {
   quietly(&GuestStream::lead_home);
   if (const GuestStream* next = of(home_)) next->quietly(&GuestStream::follow_home);
   on_leaving_();
+  quietly_on(gpu_, [&] { handover_.reset(); });
 }
 
 const GuestStream* GuestStream::of(cudaStream_t home) noexcept {
@@ -45,15 +47,11 @@ void GuestStream::follow_home() const { order(home_, stream_); }
 void GuestStream::lead_home() const { order(stream_, home_); }
 
 void GuestStream::quietly(void (GuestStream::*meet)() const) const noexcept {
-  try {
-    (this->*meet)();
-  } catch (...) {  // NOLINT(bugprone-empty-catch): see the declaration
-  }
+  quietly_on(gpu_, [&] { (this->*meet)(); });
 }
 
 void GuestStream::order(cudaStream_t running, cudaStream_t waiting) const {
   if (running == waiting) return;
-  const DeviceScope scope(gpu_);  // The default streams are those of the current GPU.
   require_not_captured("StreamScope", stream_);
   check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
   check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");

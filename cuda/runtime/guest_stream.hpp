@@ -21,7 +21,7 @@ class GuestStream final : public StreamLoan {
 
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
-  /// What comes next on this stream waits for all that is on the home stream now.
+  /// What comes next on this stream waits for all that is on the home stream now. The GPU must be current.
   void follow_home() const;
   /// The other way round.
   void lead_home() const;

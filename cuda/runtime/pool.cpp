@@ -1,5 +1,7 @@
 #include "runtime/pool.hpp"
 
+#include "runtime/device_scope.hpp"
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -12,7 +14,7 @@ constexpr std::size_t largest_recent_block = std::size_t{8} << 20;
 
 }  // namespace
 
-Pool::Pool(int gpu, cudaStream_t stream, std::size_t capacity) : stream_(stream), capacity_(capacity) {
+Pool::Pool(int gpu, cudaStream_t stream, std::size_t capacity) : gpu_(gpu), stream_(stream), capacity_(capacity) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
   properties.location = {cudaMemLocationTypeDevice, gpu};
@@ -57,7 +59,7 @@ void Pool::give_back(void* pointer, std::size_t bytes) noexcept {
 }
 
 void Pool::free(Block block) const noexcept {
-  if (block.pointer != nullptr) (void)cudaFreeAsync(block.pointer, stream_);
+  if (block.pointer != nullptr) quietly_on(gpu_, [&] { (void)cudaFreeAsync(block.pointer, stream_); });
 }
 
 void Pool::trim() {

@@ -31,6 +31,7 @@ class Pool {
   [[nodiscard]] void* take_new(std::size_t bytes);
   void free(Block block) const noexcept;
 
+  int gpu_;
   cudaStream_t stream_;
   std::size_t capacity_;
   Unique<cudaMemPool_t, cudaMemPoolDestroy> pool_;

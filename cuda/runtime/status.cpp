@@ -35,13 +35,4 @@ void require_not_captured(const char* operation, cudaStream_t stream) {
   }
 }
 
-DeviceScope::DeviceScope(int index) : index_(index) {
-  check(cudaGetDevice(&previous_), "cudaGetDevice");
-  if (previous_ != index_) check(cudaSetDevice(index_), "cudaSetDevice");
-}
-
-DeviceScope::~DeviceScope() {
-  if (previous_ != index_) (void)cudaSetDevice(previous_);
-}
-
 }  // namespace cayley::detail::cuda

@@ -45,17 +45,4 @@ using Event = Unique<cudaEvent_t, cudaEventDestroy>;
   return make<Event>("cudaEventCreate", cudaEventCreateWithFlags, cudaEventDisableTiming);
 }
 
-/// Makes a GPU current for this thread, and then gives the program its own choice back.
-class DeviceScope {
- public:
-  explicit DeviceScope(int index);
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope();
-
- private:
-  int index_;
-  int previous_ = 0;
-};
-
 }  // namespace cayley::detail::cuda

@@ -3,6 +3,7 @@
 #include "backend/types.hpp"
 #include "kernels/copy.hpp"
 #include "routing.hpp"
+#include "runtime/device_scope.hpp"
 
 #include <future>
 #include <thread>
