@@ -7,6 +7,10 @@
 
 #include "support/suite.hpp"
 
+#if __has_include(<catch2/generators/catch_generators.hpp>)
+#include <catch2/generators/catch_generators.hpp>
+#endif
+
 namespace cayley::test {
 namespace {
 
@@ -245,6 +249,7 @@ TEST_CASE("view_of refuses the memory of another device", "[foreign]") {
 }
 
 CAYLEY_TEST_ALL("host_gemm takes every layout and op", "[host_product]") {
+  const OnRoute on(GENERATE(Route::fastest, Route::vendor));
   using T = TestType;
   const Matrix<T> a = whole<T>({5, 7}, 1), b = whole<T>({7, 3}, 2), c = whole<T>({5, 3}, 3);
   const T alpha = number<T>(2, 1), beta = number<T>(-3, 2);
@@ -264,6 +269,7 @@ CAYLEY_TEST_ALL("host_gemm takes every layout and op", "[host_product]") {
 }
 
 TEST_CASE("host_gemm follows gemm's rules", "[host_product]") {
+  const OnRoute on(GENERATE(Route::fastest, Route::vendor));
   const std::vector<Device> devices{current_device()};
   const OnDevice on_cpu(Device::cpu());
   const Mat a = whole<double>({4, 4, 2}, 1);
@@ -295,6 +301,7 @@ TEST_CASE("host_gemm follows gemm's rules", "[host_product]") {
 }
 
 TEST_CASE("a host product may have several tiles, long extents and a 64-bit pitch", "[host_product]") {
+  const OnRoute on(GENERATE(Route::fastest, Route::vendor));
   std::vector<Device> devices{current_device()};
   for (int index = 0; devices[0].is_gpu() && index < gpu_count(); ++index) {
     if (index != devices[0].index()) devices.push_back(Device::cuda(index));
