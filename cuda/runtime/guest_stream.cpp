@@ -53,8 +53,7 @@ void GuestStream::quietly(void (GuestStream::*meet)() const) const noexcept {
 void GuestStream::order(cudaStream_t running, cudaStream_t waiting) const {
   if (running == waiting) return;
   require_not_captured("StreamScope", stream_);
-  check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
-  check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
+  order_streams(running, waiting, handover_);
 }
 
 Turn::Turn(cudaStream_t home, On where) : home_(home), where_(where), guest_(GuestStream::of(home)) {

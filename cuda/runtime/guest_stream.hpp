@@ -26,7 +26,7 @@ class GuestStream final : public StreamLoan {
   /// The other way round.
   void lead_home() const;
 
-  /// For destructors. A failure of the device comes up again in the next call.
+  /// One of those two, for a destructor.
   void quietly(void (GuestStream::*meet)() const) const noexcept;
 
  private:

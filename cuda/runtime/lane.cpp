@@ -77,11 +77,6 @@ void Lane::make_handles_for(const Call& call) {
   }
 }
 
-void Lane::order(cudaStream_t running, cudaStream_t waiting) {
-  check(cudaEventRecord(handover_.get(), running), "cudaEventRecord");
-  check(cudaStreamWaitEvent(waiting, handover_.get()), "cudaStreamWaitEvent");
-}
-
 void* Lane::scratch(std::size_t bytes) {
   if (bytes <= workspace_bytes) return workspace_.get();
   if (bytes > large_scratch_.size()) {

@@ -51,8 +51,7 @@ class Lane {
 
   /// A second stream, whose kernels go before the first one's. A call that uses it joins it back before it returns.
   [[nodiscard]] cudaStream_t urgent_stream() const { return urgent_stream_.get(); }
-  /// Makes what comes next on `waiting` wait for all that is on `running` now.
-  void order(cudaStream_t running, cudaStream_t waiting);
+  void order(cudaStream_t running, cudaStream_t waiting) { order_streams(running, waiting, handover_); }
 
   /// Memory until the next request for it. It may be the workspace, which a cuBLAS call overwrites.
   [[nodiscard]] void* scratch(std::size_t bytes);

@@ -45,4 +45,10 @@ using Event = Unique<cudaEvent_t, cudaEventDestroy>;
   return make<Event>("cudaEventCreate", cudaEventCreateWithFlags, cudaEventDisableTiming);
 }
 
+/// Makes what comes next on `waiting` wait for all that is on `running` now.
+inline void order_streams(cudaStream_t running, cudaStream_t waiting, const Event& handover) {
+  check(cudaEventRecord(handover.get(), running), "cudaEventRecord");
+  check(cudaStreamWaitEvent(waiting, handover.get()), "cudaStreamWaitEvent");
+}
+
 }  // namespace cayley::detail::cuda
