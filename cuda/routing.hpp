@@ -143,10 +143,10 @@ inline bool uses_small_product(const Gemm& call) {
   return longest <= 24 || (call.n == 1 && longest <= 96 && call.m * call.k * size_of(call.type) <= 40 << 10);
 }
 
-/// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty.
+/// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty. It also multiplies by 1.
 constexpr bool uses_cublas_geam(const Geam& call) {
   const auto [rows, cols, pages] = call.shape;
-  return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
+  return pages == 1 && !has_bare_complex_term(call) && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 
 /// Whether a page is to be decomposed in shared memory, if it fits there. Blocked routines overtake before that is

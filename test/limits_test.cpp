@@ -115,4 +115,21 @@ TEST_CASE("a host product may be larger than the GPU's free memory", "[.][full-g
   trim_memory();
 }
 
+CAYLEY_TEST_COMPLEX("sums and adjoints keep the other part of an infinite entry", "[limits]") {
+  using M = Matrix<TestType>;
+  for (const Shape shape : {Shape{2, 2}, {40, 40}, {3, 3, 2}}) {
+    const M a = M::constant(shape, number<TestType>(infinite, 1));
+    const M b = M::constant(shape, number<TestType>(3, 4));
+    const auto has_parts = [&](const M& z, double re, double im) {
+      return same(hconcat(real(z), imag(z)), hconcat(Reference::constant(shape, re), Reference::constant(shape, im)));
+    };
+    CHECK(has_parts(a + b, infinite, 5));
+    CHECK(has_parts(b - a, -infinite, 3));
+    CHECK(has_parts(2 * b - transpose(a), -infinite, 7));
+    CHECK(has_parts(-a + 2 * b, -infinite, 7));
+    CHECK(has_parts(adjoint(a), infinite, -1));
+    CHECK(has_parts(-transpose(a), -infinite, -1));
+  }
+}
+
 }  // namespace cayley::test
