@@ -132,4 +132,24 @@ CAYLEY_TEST_COMPLEX("sums and adjoints keep the other part of an infinite entry"
   }
 }
 
+TEST_CASE("QR, the SVD and least squares take tens of millions of rows", "[large][limits]") {
+  const Index m = current_device().is_gpu() ? 34'000'001 : 8'400'001;
+  Mat a = Mat::normal({m, 2}, 1);
+  const auto is_small = [](const Expr<double>& error) { return max(abs(error)).value() < 1e-9; };
+  for (const Route route : both_routes) {
+    const OnRoute on(route);
+    const auto [q, r] = qr(a);
+    CHECK(is_small(q * r - a));
+    CHECK(is_small(transpose(q) * q - eye));
+    CHECK(r.at(1, 0) == 0);
+    if (!current_device().is_gpu() && route == Route::vendor) break;  // The rest would be the same again.
+    const auto [u, s, vh] = svd(a);
+    CHECK(is_small(u * diag(s) * vh - a));
+    CHECK(is_small(transpose(u) * u - eye));
+  }
+  if (!current_device().is_gpu()) return;
+  a.col(1) = a.col(0);
+  CHECK(is_small(lstsq(a, a.col(0)) - 0.5));
+}
+
 }  // namespace cayley::test

@@ -127,6 +127,29 @@ Factors wide_svd(const Subject& subject, const Window& a, Want want) {
   return {computed(transposed(factors.right)), factors.middle, computed(transposed(factors.left))};
 }
 
+/// cuSOLVER counts in 32 bits the entries of Q, and a workspace of over a hundred for each row.
+bool is_too_tall(const Shape& shape) {
+  return shape.rows >= 4 * shape.cols && !std::in_range<int>(shape.rows * std::max<Index>(shape.cols, 256));
+}
+
+/// If the two halves of A are Q₁·R₁ and Q₂·R₂, then A is diag(Q₁, Q₂) times R₁ above R₂, which has A's R and S·Vᴴ.
+Factors by_halves(const Subject& subject, Method method, const Window& a, Want want) {
+  const Index n = a.shape.cols;
+  const auto half = [&](const Window& whole, Index which) {
+    const Index middle = whole.shape.rows / 2;
+    return block(subject.operation, whole, which * middle, 0, which == 0 ? middle : whole.shape.rows - middle, n);
+  };
+  const Factors top = decompose(subject, Method::qr, half(a, 0));
+  const Factors bottom = decompose(subject, Method::qr, half(a, 1));
+  const NodePtr both = join(subject.operation, leaf(top.middle), Edge::bottom, leaf(bottom.middle));
+  Factors factors = decompose(subject, method, computed(both), want);
+  if (want == Want::values) return factors;
+  const Window left = allocate(a.storage->backend(), a.type, a.shape);
+  write(subject.operation, half(left, 0), top.left * Value(half(factors.left, 0)));
+  write(subject.operation, half(left, 1), bottom.left * Value(half(factors.left, 1)));
+  return {left, factors.middle, factors.right};
+}
+
 }  // namespace
 
 StagedCopy::StagedCopy(Method method, const Window& a, const Faults& faults)
@@ -174,6 +197,7 @@ Factors decompose(const Subject& subject, Method method, const Window& a, Want w
   require_not_recording(subject.operation);
   if (count(a.shape) == 0) return allocate_factors(method, a, want);
   if (method == Method::svd && a.shape.rows < a.shape.cols) return wide_svd(subject, a, want);
+  if (is_too_tall(a.shape)) return by_halves(subject, method, a, want);
   const Way way = way_for(method, a, want);
   if (way == Way::host) return on_host(subject, method, a, want);
   if (way == Way::products) return method == Method::qr ? cholesky_qr(subject, a) : polar_svd(subject, a, want);
