@@ -20,6 +20,8 @@ cayley_set_warnings(cayley-tests)
 # Few entries, because each process pays for starting the GPU.
 add_test(NAME suite COMMAND cayley-tests "~[large]~[.]")
 add_test(NAME suite-large COMMAND cayley-tests "[large]")
+add_test(NAME tf32-override COMMAND cayley-tests "[tf32]")
+set_tests_properties(tf32-override PROPERTIES ENVIRONMENT NVIDIA_TF32_OVERRIDE=1)
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)

@@ -184,4 +184,32 @@ TEST_CASE("a stream that is being captured is refused", "[stream]") {
   CHECK(same(a, Mat::ones({2, 2})));
 }
 
+TEST_CASE("Cayley's own stream is refused while it is being captured", "[stream]") {
+  if (!current_device().is_gpu()) CAYLEY_SKIP("this needs a GPU");
+  Mat a = Mat::ones({2, 2});
+  OwnStream::require(cudaStreamBeginCapture(current_stream(), cudaStreamCaptureModeRelaxed));
+  CHECK_REFUSED(a.fill(2), DeviceError, "captured", "record");
+  CHECK_REFUSED(Mat::zeros({1100, 1100}), DeviceError, "captured", "record");
+  cudaGraph_t graph = nullptr;
+  OwnStream::require(cudaStreamEndCapture(current_stream(), &graph));
+  OwnStream::require(cudaGraphDestroy(graph));
+  CHECK(same(a, Mat::ones({2, 2})));
+}
+
+TEST_CASE("a thread computes while another captures a graph of its own", "[stream]") {
+  if (!current_device().is_gpu()) CAYLEY_SKIP("this needs a GPU");
+  const OwnStream own;
+  const auto compute = [device = current_device()] {
+    set_device(device);
+    return sum(inverse(2 * Mat::identity(1100))).value();
+  };
+  OwnStream::require(cudaStreamBeginCapture(own, cudaStreamCaptureModeGlobal));
+  std::future<double> total = std::async(std::launch::async, compute);
+  total.wait();
+  cudaGraph_t graph = nullptr;
+  CHECK(cudaStreamEndCapture(own, &graph) == cudaSuccess);
+  (void)cudaGraphDestroy(graph);
+  CHECK(total.get() == 550);
+}
+
 }  // namespace cayley::test
