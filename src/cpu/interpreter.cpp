@@ -1,14 +1,13 @@
 #include "cpu/interpreter.hpp"
 
-#include "backend/types.hpp"
+#include "cpu/vectorised.hpp"
 
 namespace cayley::detail::cpu {
 namespace {
 
 constexpr Index largest_entry = 16;
 constexpr Index smallest_block = 64;
-static_assert((max_inputs + max_instructions) * (smallest_block * largest_entry + 3 * sizeof(void*)) <=
-              Interpreter::most_bytes);
+constexpr std::size_t cache_line = 64;
 
 Extent choose_block_size(const Program& program) {
   constexpr Index cache_bytes = Index{256} << 10;
@@ -25,63 +24,125 @@ Extent choose_block_size(const Program& program) {
 
 bool is_constant(const Input& input) { return input.source == Source::number && !input.boxed; }
 
-/// The input's entries in the block: where they already lie packed, or else gathered into the buffer.
-template <class T>
-const T* gather(const Input& input, const Block& block, T* buffer) {
-  const Index stride = input.position.stride[0];
-  if (input.source == Source::memory && !input.boxed && stride == 1 && block.count() == block.size[0]) {
-    return static_cast<const T*>(input.data) + input.position.at({block.origin[0], block.origin[1], block.origin[2]});
+bool is_outside(const Input& input, const Block& block) {
+  for (int d = 0; input.boxed && d < dimensions; ++d) {
+    if (block.origin[d] < input.low[d] || block.origin[d] >= input.high[d]) return true;
   }
-  block.for_each_line([&](const Index(&point)[dimensions], Index index) {
-    T* line = buffer + index;
-    Index begin = 0;
-    Index end = block.size[0];
-    if (input.boxed) {
-      std::fill_n(line, end, T(0));
-      for (int d = 1; d < dimensions; ++d) {
-        if (point[d] < input.low[d] || point[d] >= input.high[d]) return;
-      }
-      begin = std::max(begin, input.low[0] - point[0]);
-      end = std::min(end, input.high[0] - point[0]);
+  return false;
+}
+
+/// Writes the entries of an input that depend on their position. Those that repeat are written once.
+template <class T>
+Entries generate(const Input& input, const Block& block, T* buffer) {
+  const Extent stride = std::to_array(input.position.stride);
+  Extent size{};
+  for (int d = 0; d < dimensions; ++d) size[d] = stride[d] == 0 ? 1 : block.size[d];
+  Entries entries = Entries::packed(buffer, size);
+  const Index corner = block.first_position(input.position);
+  if (input.source == Source::diagonal) std::fill_n(buffer, count_of(size), T(0));
+  for_each_line(size, [&](Index y, Index z) {
+    T* line = entries.line<T>(y, z);
+    const Index first = corner + y * stride[1] + z * stride[2];
+    if (input.source == Source::diagonal) {
+      const Index i = stride[0] == 0 ? 0 : -first / stride[0];
+      if (i >= 0 && i < size[0] && first + i * stride[0] == 0) line[i] = input.value.as<T>();
+      return;
     }
-    const Input local = input;  // Lets the compiler see that writing the line does not change it.
-    const Index first = local.position.at(point);
-    for (Index i = begin; i < end; ++i) line[i] = local.read<T>(local.source, first + i * stride);
+    // Doubles hold every position exactly, and unlike 64-bit integers they convert in vectors.
+    for (int i = 0; i < static_cast<int>(size[0]); ++i)
+      line[i] = element::convert<T>(static_cast<double>(first) + i * static_cast<double>(stride[0]));
   });
-  return buffer;
+  for (int d = 0; d < dimensions; ++d) entries.stride[d] *= stride[d] == 0 ? 0 : 1;
+  return entries;
+}
+
+Entries locate(const Input& input, const Block& block, void* buffer) {
+  if (is_constant(input)) return Entries::packed(buffer, block.size);
+  const bool is_zero = is_outside(input, block);
+  if (!is_zero && input.source == Source::memory) return block.entries_of(input);
+  Entries entries{buffer, {}};
+  visit_type(input.type, [&]<class T> {
+    if (is_zero || input.source == Source::number) {
+      *static_cast<T*>(buffer) = is_zero ? T(0) : input.value.as<T>();
+    } else {
+      vectorised([&] { entries = generate(input, block, static_cast<T*>(buffer)); });
+    }
+  });
+  return entries;
 }
 
 }  // namespace
 
 Interpreter::Interpreter(const Program& program, std::pmr::memory_resource& memory)
-    : program_(program), block_size_(choose_block_size(program)), buffers_(&memory), values_(&memory), loops_(&memory) {
-  const Index count = Block{{}, block_size_}.count();
-  const std::size_t slots = program.inputs.size() + program.instructions.size();
-  buffers_.reserve(slots);
-  for (std::size_t i = 0; i < slots; ++i) buffers_.push_back(memory.allocate(count * largest_entry));
-  values_.assign(buffers_.begin(), buffers_.end());
-
-  for (std::size_t i = 0; i < program.inputs.size(); ++i) {
-    const Input& input = program.inputs[i];
+    : program_(program), block_size_(choose_block_size(program)), slots_(&memory) {
+  static_assert((2 * max_inputs + max_instructions) * (smallest_block * largest_entry + cache_line + sizeof(Slot)) <=
+                most_bytes);
+  const Index count = count_of(block_size_);
+  const auto buffer_for = [&](Type type) { return memory.allocate(count * size_of(type), cache_line); };
+  slots_.reserve(program.inputs.size() + program.instructions.size());
+  for (const Input& input : program.inputs) {
+    void* buffer = buffer_for(input.type);
+    slots_.push_back({.buffer = buffer_for(input.type), .generated = buffer});
     if (!is_constant(input)) continue;
-    visit_type(input.type, [&]<class T> { std::fill_n(static_cast<T*>(buffers_[i]), count, input.value.as<T>()); });
+    visit_type(input.type,
+               [&]<class T> { vectorised([&] { std::fill_n(static_cast<T*>(buffer), count, input.value.as<T>()); }); });
   }
-  loops_.reserve(program.instructions.size());
-  for (const Instruction& instruction : program.instructions) loops_.push_back(loop_for(instruction));
+  for (const Instruction& instruction : program.instructions)
+    slots_.push_back({.buffer = buffer_for(instruction.result_type), .loop = loop_for(instruction)});
+}
+
+Index Interpreter::longest_side(int dimension, Index start) const {
+  Index side = block_size_[dimension];
+  for (const Input& input : program_.inputs) {
+    if (!input.boxed) continue;
+    for (const Index seam : {input.low[dimension], input.high[dimension]}) {
+      if (seam > start) side = std::min(side, seam - start);
+    }
+  }
+  return side;
 }
 
 void Interpreter::compute(const Block& block) {
-  for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
-    const Input& input = program_.inputs[i];
-    if (is_constant(input)) continue;
-    visit_type(input.type, [&]<class T> { values_[i] = gather(input, block, static_cast<T*>(buffers_[i])); });
+  for (std::size_t i = 0; i < program_.inputs.size(); ++i)
+    slots_[i].entries = locate(program_.inputs[i], block, slots_[i].generated);
+  for (int name = 0; name < std::ssize(program_.instructions); ++name) execute(name, block);
+}
+
+void Interpreter::execute(int name, const Block& block) {
+  const Instruction& instruction = program_.instructions[name];
+  const Type type = instruction.operand_type;
+  Slot& result = slots_[index_of(name)];
+  // A choice that is the same in the whole block, as in a join, takes no loop.
+  const Entries& first = value(instruction.operands[0]);
+  if (instruction.function == Function::select && first.stride == Extent{}) {
+    const bool is_false = visit_type(type, [&]<class T> { return *first.line<T>(0, 0) == T(0); });
+    result.entries = value(instruction.operands[is_false ? 2 : 1]);
+    return;
   }
-  for (std::size_t i = 0; i < loops_.size(); ++i) {
-    const Instruction& instruction = program_.instructions[i];
-    std::array<const void*, 4> operands{};
-    for (int k = 0; k < instruction.arity; ++k) operands[k] = value(instruction.operands[k]);
-    loops_[i](buffers_[program_.inputs.size() + i], operands.data(), block.count());
+
+  std::array<Entries, 4> room{};
+  const std::span operands(room.data(), instruction.arity);
+  for (int k = 0; k < instruction.arity; ++k) {
+    Slot& operand = slots_[index_of(instruction.operands[k])];
+    if (!operand.entries.has_long_lines(block.size))
+      operand.entries = gather(type, operand.entries, block.size, operand.buffer);
+    operands[k] = operand.entries;
   }
+  result.entries = output_place(name, block, operands).value_or(Entries::packed(result.buffer, block.size));
+  const auto is_packed = [&](const Entries& entries) { return entries.is_packed(block.size); };
+  const bool is_one_line = is_packed(result.entries) && std::ranges::all_of(operands, is_packed);
+  result.loop(result.entries, operands.data(), is_one_line ? Extent{count_of(block.size), 1, 1} : block.size);
+}
+
+std::optional<Entries> Interpreter::output_place(int name, const Block& block,
+                                                 std::span<const Entries> operands) const {
+  // An output may also be an input, so it can be written only at the end.
+  const bool is_last = name + 1 == std::ssize(program_.instructions);
+  if (!is_last || program_.reduction || program_.outputs.size() != 1 || program_.outputs[0].value != name) return {};
+  const Entries place = block.entries_of(program_.outputs[0]);
+  // Clang's loops give up their vectors where the result is an operand.
+  const bool is_operand = std::ranges::count(operands, place.data, &Entries::data) != 0;
+  return place.has_long_lines(block.size) && !is_operand ? std::optional(place) : std::nullopt;
 }
 
 }  // namespace cayley::detail::cpu

@@ -1,16 +1,53 @@
 #include "cpu/loops.hpp"
 
 #include "backend/signatures.hpp"
-#include "backend/types.hpp"
+#include "cpu/vectorised.hpp"
+
+#include <cmath>
 
 namespace cayley::detail::cpu {
 namespace {
 
+template <Function F, class Result, class... T>
+void compute_line(Result* result, Index count, const T*... x) {
+  for (Index i = 0; i < count; ++i) store(result[i], element::evaluate_as<F, Result>(load(x[i])...));
+}
+
+/// Complex numbers are mostly divided by real ones, which takes much less work.
+template <Function F, class T>
+  requires(F == Function::divide && element::is_complex<T>)
+void compute_line(T* result, Index count, const T* x, const T* y) {
+  int is_complex = 0;
+  for (Index i = 0; i < count; ++i) is_complex |= y[i].im == 0 ? 0 : 1;
+  if (is_complex != 0) {
+    for (Index i = 0; i < count; ++i) store(result[i], load(x[i]) / load(y[i]));
+  } else {
+    for (Index i = 0; i < count; ++i) store(result[i], element::divided(load(x[i]), y[i].re));
+  }
+}
+
+/// tanh x = m / (m + 2) with m = e²ˣ − 1, in doubles. Unlike the C library's function, this vectorises.
+template <Function F>
+  requires(F == Function::tanh)
+void compute_line(float* result, Index count, const float* x) {
+  for (Index i = 0; i < count; ++i) {
+    // The series is for 2x / 64, and each of six steps doubles that. Beyond 10 the result rounds to 1.
+    const double size = element::fabs(x[i]);
+    const double u = (size > 10 ? 10 : size) / 32;
+    double m = u * (1 + u * (1.0 / 2 + u * (1.0 / 6 + u * (1.0 / 24 + u * (1.0 / 120 + u * (1.0 / 720))))));
+    for (int step = 0; step < 6; ++step) m *= m + 2;
+    result[i] = std::copysign(static_cast<float>(m / (m + 2)), x[i]);
+  }
+}
+
 template <Function F, class Result, class T, std::size_t... I>
 Loop make_loop(std::index_sequence<I...> /*operands*/) {
-  return [](void* result, const void* const* operands, Index count) {
-    const T* const x[] = {static_cast<const T*>(operands[I])...};
-    for (Index i = 0; i < count; ++i) static_cast<Result*>(result)[i] = element::evaluate_as<F, Result>(x[I][i]...);
+  return [](const Entries& result, const Entries* operands, const Extent& size) {
+    vectorised([=, from = std::array{operands[I]...}] {
+      for_each_line(size, [&](Index y, Index z) {
+        compute_line<F>(result.line<Result>(y, z), size[0], from[I].template line<const T>(y, z)...);
+      });
+    });
   };
 }
 

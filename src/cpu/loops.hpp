@@ -1,11 +1,12 @@
 // One loop over a block for each element function and type.
 #pragma once
 
-#include "backend/program.hpp"
+#include "cpu/block.hpp"
 
 namespace cayley::detail::cpu {
 
-using Loop = void (*)(void* result, const void* const* operands, Index count);
+/// The entries of a line are neighbours.
+using Loop = void (*)(const Entries& result, const Entries* operands, const Extent& size);
 
 [[nodiscard]] Loop loop_for(const Instruction& instruction);
 
