@@ -9,6 +9,7 @@
 #include "backend/pagewise/refactor.hpp"
 #include "backend/types.hpp"
 #include "cpu/calls.hpp"
+#include "cpu/team.hpp"
 #include "cpu/workspace.hpp"
 
 #include <fcntl.h>
@@ -61,14 +62,18 @@ template <std::derived_from<pagewise::Pages> PagewiseCall>
 void run(const PagewiseCall& call) {
   const std::span<std::byte> scratch = workspace(work_bytes(call));
   visit_floating(call.type, [&]<class T> {
-    for (Index page = 0; page < call.pages; ++page)
-      pagewise::process<T>(pagewise::SoloTeam(), call, page, scratch.data());
+    for (Index page = 0; page < call.pages; ++page) pagewise::process<T>(HostTeam(), call, page, scratch.data());
   });
 }
 
 void run(const pagewise::Trsm& call) {
-  if (call.uses_own_kernels && is_tiny(call.rows, call.rows + call.cols)) return run_tiled(call);
-  blas_trsm(call);
+  if (call.uses_own_kernels && call.cols == 1 && !call.is_transposed) {
+    plain_trsm(call);
+  } else if (call.uses_own_kernels && is_tiny(call.rows, call.rows + call.cols)) {
+    return run_tiled(call);
+  } else {
+    blas_trsm(call);
+  }
   if (call.report.faults != nullptr) run(call.as_vet());
 }
 

@@ -99,18 +99,25 @@ void mirror(const Gemm& call, T* c) {
   for (Index i = 0; is_hermitian && i < call.n; ++i) at(i, i) = element::real_part(at(i, i));
 }
 
+/// Whether plain loops are done before BLAS has begun. Storing an entry takes them as long as three multiplications.
+bool suits_plain_loops(const Gemm& call) {
+  if (call.route != Route::fastest || (call.alpha.re == 0 && call.alpha.im == 0)) return false;
+  const Index most = call.symmetry == Symmetry::none ? 200 : 512;
+  return call.k + 3 <= most / call.m / call.n;
+}
+
 }  // namespace
 
 void run(const Gemm& call) {
+  const bool is_symmetric = call.symmetry != Symmetry::none;
   visit_floating(call.type, [&]<class T> {
-    for (Index page = 0; page < call.pages; ++page) {
-      if (call.symmetry == Symmetry::none) {
-        multiply<T>(call, page);
-      } else {
-        multiply_lower_triangle<T>(call, page);
-        mirror<T>(call, entry<T>(call.c, 0, 0, page));
-      }
+    if (suits_plain_loops(call)) {
+      plain_gemm(call);
+    } else {
+      for (Index page = 0; page < call.pages; ++page)
+        (is_symmetric ? multiply_lower_triangle<T> : multiply<T>)(call, page);
     }
+    for (Index page = 0; is_symmetric && page < call.pages; ++page) mirror<T>(call, entry<T>(call.c, 0, 0, page));
   });
 }
 
@@ -140,12 +147,22 @@ void blas_trsm(const pagewise::Trsm& call) {
   const BlasTriangle t = blas_triangle(call);
   visit_floating(call.type, [&]<class T> {
     const auto trsm = for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm);
+    const auto trsv = for_type<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv);
     const T one = 1;
+    const CBLAS_UPLO half = t.is_upper ? CblasUpper : CblasLower;
+    const CBLAS_DIAG diagonal = call.is_unit ? CblasUnit : CblasNonUnit;
+    const int n = narrow(call.rows);
+    const int leading_dimension = narrow(t.matrix.leading_dimension);
     for (Index page = 0; page < call.pages; ++page) {
-      trsm(CblasColMajor, CblasLeft, t.is_upper ? CblasUpper : CblasLower, flag(t.matrix),
-           call.is_unit ? CblasUnit : CblasNonUnit, narrow(call.rows), narrow(call.cols), factor(one),
-           advance<T>(t.matrix.data, page * t.matrix.page_stride), narrow(t.matrix.leading_dimension),
-           advance<T>(call.b, page * call.rows * call.cols), narrow(call.rows));
+      const AnyPointer triangle = entry<T>(t.matrix, 0, 0, page);
+      const AnyPointer b = advance<T>(call.b, page * call.rows * call.cols);
+      // Without a transpose, trsv may skip a zero of X, and so miss a NaN in the triangle.
+      if (call.cols == 1 && call.is_transposed) {
+        trsv(CblasColMajor, half, flag(t.matrix), diagonal, n, triangle, leading_dimension, b, 1);
+      } else {
+        trsm(CblasColMajor, CblasLeft, half, flag(t.matrix), diagonal, n, narrow(call.cols), factor(one), triangle,
+             leading_dimension, b, n);
+      }
     }
   });
 }

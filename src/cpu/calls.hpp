@@ -19,6 +19,12 @@ constexpr bool is_tiny(Index rows, Index cols) { return rows * cols <= 64; }
 void run_tiled(const pagewise::Trsm& call);
 void blas_trsm(const pagewise::Trsm& call);
 
+/// With a symmetry, it writes only the lower triangle. α is not 0.
+void plain_gemm(const Gemm& call);
+/// The triangle is not transposed.
+void plain_trsm(const pagewise::Trsm& call);
+void plain_getrs(const Getrs& call);
+
 // What a call takes from the workspace. One that can be recorded takes no other memory, so no graph fails half-way.
 [[nodiscard]] std::size_t work_bytes(const Program& program);
 [[nodiscard]] std::size_t work_bytes(const pagewise::Decompose& call);

@@ -163,6 +163,10 @@ void run(const Getrf& call) {
 
 void run(const Getrs& call) {
   const LuFactors& factors = call.factors;
+  // OpenBLAS wakes its threads for any getrs with several columns.
+  constexpr Index most_multiplications = 2048;
+  if (factors.route == Route::fastest && call.columns <= most_multiplications / factors.n / factors.n)
+    return plain_getrs(call);
   const int n = narrow(factors.n);
   visit_floating(factors.type, [&]<class T> {
     const auto getrs = for_type<T>(LAPACKE_sgetrs_work, LAPACKE_dgetrs_work, LAPACKE_cgetrs_work, LAPACKE_zgetrs_work);

@@ -2,6 +2,7 @@
 #include "backend/pagewise/tiled.hpp"
 
 #include "cpu/calls.hpp"
+#include "cpu/team.hpp"
 #include "cpu/workspace.hpp"
 
 namespace cayley::detail::cpu {
@@ -18,7 +19,7 @@ void process_tiles(const TiledCall& call) {
   visit_floating(call.type, [&]<class T> {
     pagewise::visit_work<T>(call, [&]<class Work> {
       for (Index page = 0; page < call.pages; ++page)
-        pagewise::process_tile<T, Work>(pagewise::SoloTeam(), call, page, scratch.data());
+        pagewise::process_tile<T, Work>(HostTeam(), call, page, scratch.data());
     });
   });
 }
