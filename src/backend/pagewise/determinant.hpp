@@ -10,12 +10,19 @@ template <class T, class Team>
 CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, Index page) {
   const Page<const T> lu = packed_page<const T>(call.lu, call, page);
   const int* pivots = call.pivots + page * call.rows;
-  auto product = Scaled<T>::of(1.0);
+  // Normalising costs more than multiplying, so it waits until the running product is far from 1.
+  using Significand = typename Scaled<T>::Significand;
+  Scaled<T> running{Significand(1), 0};
+  const auto normalised = [&] { return Scaled<T>::of(running.significand, running.exponent); };
   share_range(team, 0, call.rows, [&](Index k) {
     const T pivot = is_in_range(lu(k, k)) ? lu(k, k) : nan_entry<T>();
-    product = product * Scaled<T>::of(pivots[k] == k + 1 ? pivot : -pivot);
+    const auto factor = element::convert<Significand>(pivots[k] == k + 1 ? pivot : -pivot);
+    const Significand next = running.significand * factor;
+    const double size = element::largest_part(next);
+    running =
+        size > 0x1p-64 && size < 0x1p64 ? Scaled<T>{next, running.exponent} : normalised() * Scaled<T>::of(factor);
   });
-  return team.reduce(product, [](Scaled<T> a, Scaled<T> b) { return a * b; });
+  return team.reduce(normalised(), [](Scaled<T> a, Scaled<T> b) { return a * b; });
 }
 
 template <class T>
