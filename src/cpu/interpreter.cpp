@@ -140,9 +140,8 @@ std::optional<Entries> Interpreter::output_place(int name, const Block& block,
   const bool is_last = name + 1 == std::ssize(program_.instructions);
   if (!is_last || program_.reduction || program_.outputs.size() != 1 || program_.outputs[0].value != name) return {};
   const Entries place = block.entries_of(program_.outputs[0]);
-  // Clang's loops give up their vectors where the result is an operand.
-  const bool is_operand = std::ranges::count(operands, place.data, &Entries::data) != 0;
-  return place.has_long_lines(block.size) && !is_operand ? std::optional(place) : std::nullopt;
+  if (!vectorises_in_place && std::ranges::count(operands, place.data, &Entries::data) != 0) return {};
+  return place.has_long_lines(block.size) ? std::optional(place) : std::nullopt;
 }
 
 }  // namespace cayley::detail::cpu

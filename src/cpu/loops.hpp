@@ -5,7 +5,7 @@
 
 namespace cayley::detail::cpu {
 
-/// The entries of a line are neighbours.
+/// The entries of a line are neighbours. The result may be an operand.
 using Loop = void (*)(const Entries& result, const Entries* operands, const Extent& size);
 
 [[nodiscard]] Loop loop_for(const Instruction& instruction);

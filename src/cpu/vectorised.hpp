@@ -22,6 +22,13 @@ void vectorised(const Body& body) {
   body();
 }
 
+/// Whether a loop keeps its vectors when its result is one of its operands.
+#ifdef __clang__
+inline constexpr bool vectorises_in_place = false;
+#else
+inline constexpr bool vectorises_in_place = true;
+#endif
+
 // A loop does not vectorise if it copies complex numbers whole, so these two go by parts.
 template <class T>
 T load(const T& from) {
