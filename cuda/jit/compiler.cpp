@@ -1,7 +1,7 @@
 #include "jit/compiler.hpp"
 
-#include "core/checks.hpp"
 #include "jit/embedded.hpp"
+#include "support/fail.hpp"
 
 #include <fmt/format.h>
 #include <nvrtc.h>

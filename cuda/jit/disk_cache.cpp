@@ -2,7 +2,7 @@
 
 #include <cayley/errors.hpp>
 
-#include "files/atomic_file.hpp"
+#include "support/atomic_file.hpp"
 
 #include <fmt/core.h>
 #include <sys/stat.h>
@@ -68,7 +68,7 @@ void DiskCache::write(const std::string& key, const std::string& code) const {
   (void)::mkdir(folder_.c_str(), S_IRWXU);
   if (!is_private()) return;
   try {
-    files::AtomicFile file(path_for(key));
+    AtomicFile file(path_for(key));
     file.write(header_for(key) + digest(code) + code);
     file.commit();
     fs::permissions(path_for(key), fs::perms::owner_read | fs::perms::owner_write);

@@ -1,7 +1,7 @@
 #include "runtime/guest_stream.hpp"
 
-#include "core/checks.hpp"
 #include "runtime/device_scope.hpp"
+#include "support/fail.hpp"
 
 #include <utility>
 

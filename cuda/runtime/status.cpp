@@ -1,6 +1,6 @@
 #include "runtime/status.hpp"
 
-#include "core/checks.hpp"
+#include "support/fail.hpp"
 
 namespace cayley::detail::cuda {
 

@@ -5,6 +5,7 @@
 #include <cayley/errors.hpp>
 
 #include "backend/calls.hpp"
+#include "support/fail.hpp"
 
 #include <fmt/core.h>
 
@@ -22,11 +23,6 @@ struct fmt::formatter<cayley::Shape> {
 };
 
 namespace cayley::detail {
-
-template <class ErrorType = ShapeError, class... Argument>
-[[noreturn]] void fail(const char* operation, fmt::format_string<Argument...> message, Argument&&... argument) {
-  throw ErrorType(fmt::format("{}: {}", operation, fmt::format(message, std::forward<Argument>(argument)...)));
-}
 
 constexpr Index count(const Shape& shape) { return shape.rows * shape.cols * shape.pages; }
 constexpr Shape transposed(const Shape& shape) { return {shape.cols, shape.rows, shape.pages}; }

@@ -3,10 +3,10 @@
 
 #include "core/recording.hpp"
 #include "core/window.hpp"
-#include "files/atomic_file.hpp"
 #include "files/npy_header.hpp"
 #include "files/numbers.hpp"
 #include "files/slabs.hpp"
+#include "support/atomic_file.hpp"
 
 #include <cayley/rearrange.hpp>
 
@@ -140,7 +140,7 @@ template <Element T>
 void write_npy(const std::string& path, const ConstView<T>& a) {
   // One page needs no transposing in Fortran order, but only C order keeps each page of a batch together.
   const Layout layout = a.pages() == 1 ? Layout::col_major : Layout::row_major;
-  AtomicFile file(path);
+  detail::AtomicFile file(path);
   file.write(to_bytes({kind_of<T>, sizeof(T), std::endian::native, layout, a.shape()}));
   for_each_slab(a, layout, [&](const ConstView<T>& slab, std::span<T> values) {
     slab.copy_to(values, layout);

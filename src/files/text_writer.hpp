@@ -1,8 +1,8 @@
 // Writing a matrix as text.
 #pragma once
 
-#include "files/atomic_file.hpp"
 #include "files/slabs.hpp"
+#include "support/atomic_file.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -17,7 +17,7 @@ void write_text(const std::string& path, std::string_view header, const ConstVie
     throw FileError(fmt::format(
         "save: {}: the format holds one page, but the matrix has {}; use .npy, page or from_pages", path, a.pages()));
   }
-  AtomicFile file(path);
+  detail::AtomicFile file(path);
   file.write(header);
   std::string text;
   for_each_slab(a, layout, [&](const ConstView<T>& slab, std::span<T> values) {

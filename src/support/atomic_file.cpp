@@ -1,4 +1,4 @@
-#include "files/atomic_file.hpp"
+#include "support/atomic_file.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -11,7 +11,7 @@
 #include <system_error>
 #include <utility>
 
-namespace cayley::files {
+namespace cayley::detail {
 
 AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), target_(follow_links()) {
   struct stat old{};
@@ -66,4 +66,4 @@ void AtomicFile::check(bool succeeded) const {
 
 void AtomicFile::fail(std::string_view cause) const { throw FileError(fmt::format("save: {}: {}", path_, cause)); }
 
-}  // namespace cayley::files
+}  // namespace cayley::detail

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace cayley::files {
+namespace cayley::detail {
 
 /// Collects bytes in a temporary file beside the target, which stays as it was until `commit`. Throws FileError.
 class AtomicFile {
@@ -42,4 +42,4 @@ class AtomicFile {
   Temporary temporary_;
 };
 
-}  // namespace cayley::files
+}  // namespace cayley::detail
