@@ -1,4 +1,4 @@
-// A small copy by a kernel, which may write straight into pinned host memory.
+// A small copy by a kernel, which writes straight into pinned host memory.
 #pragma once
 
 #include <cayley/types.hpp>
@@ -7,7 +7,7 @@
 
 namespace cayley::detail::cuda {
 
-/// The destination is aligned to four bytes.
-void copy_by_kernel(cudaStream_t stream, void* destination, const void* source, Index bytes);
+/// The destination is aligned to 16 bytes, and `arrived` is pinned too. Waits.
+void copy_to_pinned(cudaStream_t stream, void* destination, const void* source, Index bytes, int& arrived);
 
 }  // namespace cayley::detail::cuda

@@ -12,8 +12,13 @@ namespace cayley::detail::cuda {
 namespace {
 
 constexpr Index piece_bytes = Index{1} << 20;
-constexpr Index smallest_share = Index{2} << 20;
+constexpr Index usual_share = Index{2} << 20;
 constexpr Index most_workers = 12;
+
+struct Mailbox {
+  std::array<std::byte, largest_download_by_kernel> bytes;
+  int arrived;
+};
 
 bool is_pageable(const void* host) {
   cudaPointerAttributes attributes{};
@@ -29,8 +34,8 @@ bool is_staged(const void* host, const HostLines& lines, Index smallest) {
 
 template <class Work>
 void Transfers::share(Index bytes, const Work& work) {
-  const Index cores = std::max(1U, std::thread::hardware_concurrency());
-  const Index count = std::clamp<Index>(bytes / smallest_share, 1, std::min(cores, most_workers));
+  static const Index most = std::clamp<Index>(std::thread::hardware_concurrency(), 1, most_workers);
+  const Index count = std::min(bytes / usual_share + 1, most);
   const std::scoped_lock lock(mutex_);
   while (std::ssize(workers_) < count) {
     const auto slot = [] { return Slot{make<Pinned>("cudaMallocHost", cudaMallocHost, piece_bytes), make_event()}; };
@@ -42,17 +47,21 @@ void Transfers::share(Index bytes, const Work& work) {
     const DeviceScope scope(gpu_);
     work(workers_[worker], worker * share_bytes, std::min(bytes, (worker + 1) * share_bytes));
   };
-  std::vector<std::future<void>> others;
-  others.reserve(count - 1);
-  for (Index worker = 1; worker < count; ++worker) {
-    try {
-      others.push_back(std::async(std::launch::async, run, worker));
-    } catch (const std::exception&) {
-      run(worker);  // No thread could be started, and a transfer must not stop half-way.
-    }
+  // Whatever can throw comes first, since a transfer must not stop half-way.
+  std::vector<std::packaged_task<void()>> tasks;
+  std::vector<std::future<void>> ends;
+  for (Index worker = 0; worker < count; ++worker)
+    ends.push_back(tasks.emplace_back([&run, worker] { run(worker); }).get_future());
+  try {
+    while (std::ssize(helpers_) < count - 1) helpers_.emplace_back();
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread takes their shares
   }
-  run(0);
-  for (std::future<void>& other : others) other.get();
+
+  for (Index worker = count - 1; worker >= 0; --worker)
+    worker > 0 && worker <= std::ssize(helpers_) ? helpers_[worker - 1].start(std::move(tasks[worker]))
+                                                 : tasks[worker]();
+  for (const std::future<void>& end : ends) end.wait();
+  for (std::future<void>& end : ends) end.get();
 }
 
 void Transfers::upload(void* destination, const void* host, const HostLines& lines) {
@@ -79,10 +88,10 @@ void Transfers::upload(void* destination, const void* host, const HostLines& lin
 void Transfers::download(void* host, const HostLines& lines, const void* source) {
   if (lines.bytes() <= largest_download_by_kernel) {
     const std::scoped_lock lock(mutex_);
-    if (!mailbox_) mailbox_ = make<Pinned>("cudaMallocHost", cudaMallocHost, largest_download_by_kernel);
-    copy_by_kernel(stream_, mailbox_.get(), source, lines.bytes());
-    check(cudaStreamSynchronize(stream_), "cudaStreamSynchronize");
-    return unpack(lines, host, 0, lines.bytes(), mailbox_.get());
+    if (!mailbox_) mailbox_ = make<Pinned>("cudaMallocHost", cudaMallocHost, sizeof(Mailbox));
+    auto& [bytes, arrived] = *static_cast<Mailbox*>(mailbox_.get());
+    copy_to_pinned(stream_, bytes.data(), source, lines.bytes(), arrived);
+    return unpack(lines, host, 0, lines.bytes(), bytes.data());
   }
   if (!is_staged(host, lines, smallest_staged_download)) {
     check(cudaMemcpyAsync(host, source, lines.bytes(), cudaMemcpyDeviceToHost, stream_), "cudaMemcpyAsync");

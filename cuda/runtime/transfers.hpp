@@ -2,9 +2,11 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "runtime/helper_thread.hpp"
 #include "runtime/status.hpp"
 
 #include <array>
+#include <deque>
 #include <mutex>
 
 namespace cayley::detail::cuda {
@@ -27,7 +29,7 @@ class Transfers {
   };
   using Worker = std::array<Slot, 2>;
 
-  /// Calls `work(worker, begin, end)` for shares of the bytes, each on a thread of its own.
+  /// Calls `work(worker, begin, end)` for shares of the bytes, side by side as far as threads can be had.
   template <class Work>
   void share(Index bytes, const Work& work);
 
@@ -36,6 +38,7 @@ class Transfers {
   bool shares_page_tables_;  ///< With the host, as on Grace Hopper.
   std::mutex mutex_;
   std::vector<Worker> workers_;
+  std::deque<HelperThread> helpers_;  ///< The first worker is the calling thread.
   Pinned mailbox_;
 };
 
