@@ -9,9 +9,11 @@ set(kernel_headers
   src/backend/element/operands.hpp
   src/backend/element/portable.hpp
   src/backend/element/reducers.hpp
+  cuda/kernels/divisor.hpp
   cuda/kernels/reduce.cuh
   cuda/kernels/tile.cuh
-  cuda/kernels/tiling.hpp)
+  cuda/kernels/tiling.hpp
+  cuda/kernels/warp.cuh)
 set(CAYLEY_EMBEDDED_HEADERS "")
 foreach(header IN LISTS kernel_headers)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${header})

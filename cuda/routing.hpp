@@ -9,11 +9,19 @@
 
 namespace cayley::detail::cuda {
 
-/// Our blocked LU takes pages one by one, up to the height of a panel that one cluster's registers hold.
+/// Our blocked LU goes up to the height of a panel that one cluster's registers hold. It gives a page a block at least,
+/// which many tiny pages leave almost empty.
 constexpr bool prefers_blocked_lu(const LuFactors& factors) {
   return factors.route == Route::fastest && factors.n <= (factors.type == Type::complex128 ? 8192 : 16384) &&
-         (factors.pages == 1 || factors.pages * 12 < factors.n);
+         (factors.n > 32 || factors.pages <= 256);
 }
+
+/// The vendor's batched calls and our blocked LU count pages in a 16-bit grid dimension.
+inline constexpr Index most_pages_in_a_grid = 65535;
+
+/// Pages side by side share the time of the chain of pivots. Once products take most of it, those of one page are
+/// faster.
+constexpr Index pages_per_blocked_lu(Index n) { return n <= 4096 ? most_pages_in_a_grid : 1; }
 
 /// How many of the m columns that are left the blocked LU factors before it updates the others through cuBLAS.
 constexpr Index lu_block_width(Index m) { return m <= 512 ? m : m <= 8192 ? 256 : 512; }
@@ -69,9 +77,6 @@ constexpr bool uses_batched_lu(const LuFactors& factors) {
   return factors.pages > 1 && factors.pages * 32 >= factors.n;
 }
 
-/// The vendor's batched calls may count pages in a 16-bit grid dimension.
-inline constexpr Index most_pages_in_a_grid = 65535;
-
 /// The pages in one batched call of the LU family, which does so only past the size that a warp holds.
 constexpr Index pages_per_batched_call(Index n, Index columns) {
   return std::max(n, columns) <= 32 ? 1 << 20 : most_pages_in_a_grid;
@@ -122,6 +127,17 @@ inline bool prefers_misaligned_product(const Gemm& call, Index multiprocessors) 
          call.m * call.n * 100 >= divide_up(tiles, multiprocessors) * multiprocessors * 128 * 128 * 88;
 }
 
+/// With one term, an entry is a product of two numbers, and cuBLAS's kernels write slower than an element kernel.
+constexpr bool prefers_outer_product(const Gemm& call) {
+  return call.route == Route::fastest && is_outer_product(call);
+}
+
+/// Tiles straight from memory, of one triangle only, beat a whole product and a pass that mirrors it.
+constexpr bool prefers_gram_product(const Gemm& call) {
+  return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 && call.n <= 96 &&
+         call.k <= 512;
+}
+
 /// A small triangle has too few tiles to fill the GPU.
 constexpr bool uses_syrk(const Gemm& call) {
   return call.symmetry != Symmetry::none && call.pages == 1 && call.n >= 1536;
@@ -149,12 +165,54 @@ constexpr bool uses_cublas_geam(const Geam& call) {
   return pages == 1 && !has_bare_complex_term(call) && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 
+/// Many short folds across the contiguous dimension go faster without any merge, once they alone fill the GPU.
+inline bool has_short_folds(const Program& program) {
+  if (!program.reduction || program.is_tiled() || program.reduces(0)) return false;
+  // Short columns share their cache lines with the next fold's, which stay in the cache only if the pages are tiny.
+  const Index page_bytes =
+      program.extent[0] * program.extent[1] * size_of(program.type_of_value(program.outputs[0].value));
+  const bool is_scattered = program.reduces(1) && program.extent[0] < 32 && page_bytes > 300;
+  return !is_scattered && program.reduced_count() <= 32 && program.result_count() >= 16384 * program.reduced_count();
+}
+
+/// A sector that two blocks write in parts can cost a trip to memory, so floats in long columns go in wider tiles.
+constexpr bool writes_long_columns(const Program& transposition) { return transposition.extent[0] >= 2048; }
+
+/// A line has one block at most, so long lines must be many. A block holds 32 strided ones, in 32 lanes of 16 items.
+constexpr bool uses_softmax_kernel(const Softmax& call) {
+  if (std::max(call.length(), call.lines()) >= Index{1} << 30) return false;
+  return call.writes_contiguous_lines() ? call.length() <= 16384 || call.lines() >= 64 : call.length() <= 512;
+}
+
+struct SoftmaxLayout {
+  int items;  ///< In each thread, if the lanes can hold the line.
+  unsigned lanes, lines;
+};
+
+/// Few items waste a thread's fixed work, and many leave too few lanes side by side, or too few registers for doubles.
+constexpr int softmax_items(const Softmax& call) {
+  const Index length = call.length();
+  const bool is_single = call.type == Type::float32;
+  if (!call.writes_contiguous_lines()) return length <= 4 ? 4 : length <= 256 ? 8 : 16;
+  return length <= (is_single ? 8 : 64) ? 4 : length <= (is_single ? 64 : 8192) ? 8 : 16;
+}
+
+constexpr SoftmaxLayout softmax_layout(const Softmax& call) {
+  const bool is_contiguous = call.writes_contiguous_lines();
+  const int items = softmax_items(call);
+  const auto needed = static_cast<unsigned>(std::min<Index>(divide_up(call.length(), items), 1024));
+  if (!is_contiguous) return {items, needed, std::max(32U, 256 / needed / 32 * 32)};
+  const unsigned lanes = needed <= 32 ? std::bit_ceil(needed) : (needed + 31) / 32 * 32;
+  return {items, lanes, std::max(1U, 256 / lanes)};
+}
+
 /// Whether a page is to be decomposed in shared memory, if it fits there. Blocked routines overtake before that is
 /// full, and sooner where a few pages leave most multiprocessors idle.
 constexpr bool prefers_tile(const pagewise::Decompose& call) {
   using pagewise::Method;
   if (call.method == Method::eig || call.rows * (call.cols + call.columns) > 1 << 16) return false;
   if (call.method == Method::cholesky) return call.rows <= 32;
+  if (call.method == Method::eigh && !call.wants_vectors && call.pages == 1) return call.rows <= 32;
   if (call.method == Method::eigh) return call.rows <= (call.pages <= 256 ? 48 : 40);
   const Index steps = std::min(call.rows, call.cols);
   if (call.method == Method::svd) return steps <= (call.pages <= 128 ? 96 : 80);
@@ -174,8 +232,10 @@ constexpr bool prefers_tile(const pagewise::Trsm& call) {
   return call.uses_own_kernels && call.pages > 1 && call.cols <= (call.rows <= 16 ? 64 : 8) && call.rows <= 128;
 }
 
-/// The substitution of the blocked LU counts the entries of a panel in 32 bits.
+/// The substitution of the blocked LU counts the entries of a panel in 32 bits. One complex column is too little for
+/// it.
 constexpr bool prefers_blocked_trsm(const pagewise::Trsm& call) {
+  if (is_complex(call.type) && call.cols == 1 && call.pages == 1 && call.rows > 128) return false;
   return call.uses_own_kernels && std::max({call.t.row, call.t.col, call.rows}) <= 1 << 22;
 }
 
@@ -219,8 +279,8 @@ constexpr TeamKind team_for(const PagewiseCall& call, int multiprocessors) {
 }
 
 /// From these sizes on, a transfer goes through pinned pieces on several threads.
-inline constexpr Index smallest_staged_upload = Index{12} << 20;
-inline constexpr Index smallest_staged_download = Index{4} << 20;
+inline constexpr Index smallest_staged_upload = Index{4} << 20;
+inline constexpr Index smallest_staged_download = Index{2} << 20;
 
 /// Up to this size a kernel writes a download into pinned memory, which starts sooner than the copy engine does.
 inline constexpr Index largest_download_by_kernel = Index{64} << 10;

@@ -21,6 +21,8 @@ target_link_libraries(cayley PRIVATE Threads::Threads fmt::fmt cayley::lapack)
 # it is written. Nothing reads errno after a math function, and without it their loops vectorise.
 target_compile_options(cayley PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-semantic-interposition>")
+# Nor does anything read the floating-point flags, and without them loops with conditions vectorise.
+set_source_files_properties(cpu/loops.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 set_target_properties(cayley PROPERTIES
   VERSION ${PROJECT_VERSION}

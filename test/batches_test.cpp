@@ -161,7 +161,7 @@ TEST_CASE("of two pivots that differ in the last bit, the larger is taken", "[ba
   const double below = std::nextafter(2.0, 0.0);
   for (const Index n : edge_sizes()) {
     CAPTURE(n);
-    Mat a = Mat::identity(n, 2);
+    Mat a = Mat::identity({n, n, 2});
     for (Index k = 0; k < 2; ++k) {
       a.set(0, 0, k == 0 ? below : 2, k);
       a.set(n - 1, 0, k == 0 ? 2 : below, k);
@@ -177,7 +177,7 @@ CAYLEY_TEST_ALL("a page whose factors overflow still has its logarithm", "[batch
   const double log_entry = std::log(huge) + (ComplexElement<TestType> ? std::log(2) / 2 : 0);
   for (const Index n : {2, 7, 40}) {
     CAPTURE(n);
-    auto a = Matrix<TestType>::identity(n, 3);
+    auto a = Matrix<TestType>::identity({n, n, 3});
     a.page(1).block(0, 0, 2, 2) = Matrix<TestType>{{entry, entry}, {-entry, entry}};
     CHECK(close(slogdet(a).log_abs, Reference::constant({1, 1, 3}, 0).with({{2 * log_entry + std::log(2)}}, 0, 0, 1)));
   }

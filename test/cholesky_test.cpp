@@ -125,7 +125,7 @@ CAYLEY_TEST_ALL("a singular matrix that rounding lets through gives no solution"
 TEST_CASE("try_cholesky, its solver and kron can be recorded", "[cholesky]") {
   for (const Shape shape : {Shape(4, 4, 9), Shape(50, 50, 9), Shape(300, 300)}) {
     CAPTURE(shape);
-    Mat a = Mat::identity(shape.rows, shape.pages);
+    Mat a = Mat::identity({shape.rows, shape.rows, shape.pages});
     const Mat b = Mat::normal({shape.rows, 2, shape.pages}, 1);
     const Mat one{{1}};
     Mat x = b;
@@ -218,7 +218,7 @@ TEST_CASE("solvers name the page of B, and the cause, at the ends of the range",
 
 TEST_CASE("a triangular solve refuses a bad diagonal, and a solution that is not finite", "[triangular]") {
   for (const Index n : {3, 200}) {
-    Mat a = Mat::identity(n, 4);
+    Mat a = Mat::identity({n, n, 4});
     Mat b = Mat::ones({n, 1, 4});
     b.set(1, 0, infinite, 3);
     CHECK_REFUSED(solve_triangular(a, b, Triangle::lower), NumericalError, "solve_triangular", "page 3", "not finite");

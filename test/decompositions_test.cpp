@@ -199,7 +199,7 @@ CAYLEY_TEST_ALL("bad pages are refused by number and cause", "[decompositions]")
     const OnRoute scope(route);
     for (const Index n : {3, 40, 260}) {
       CAPTURE(route, n);
-      Matrix<T> a = Matrix<T>::identity(n, 3);
+      Matrix<T> a = Matrix<T>::identity({n, n, 3});
       a.set(0, n - 1, T(0.5), 2);
       CHECK_REFUSED(eigh(a), NumericalError, "eigh", "page 2", "not symmetric");
       for (const double bad : {not_a_number, infinite}) {

@@ -36,7 +36,7 @@ CAYLEY_TEST_ALL("determinants of empty and singular matrices", "[determinant]") 
   CHECK(same(det(M{{0, 1}, {1, 0}}), -1));
   for (const Index n : {2, 3, 20, 70}) {
     CAPTURE(n);
-    M a = M::identity(n, 3);
+    M a = M::identity({n, n, 3});
     a.page(1).fill(1);
     CHECK(det(a).to_host() == std::vector<TestType>{1, 0, 1});
     CHECK(same(det(a.page(1)), 0));

@@ -59,7 +59,7 @@ TEST_CASE("solvers refuse a matrix that is not square, or a right-hand side that
   CHECK_REFUSED(try_inverse(a), ShapeError, "try_inverse", "3x4");
   CHECK_REFUSED(solve(a, a), ShapeError, "solve", "3x4", "square");
   CHECK_REFUSED(solve(regular, a), ShapeError, "solve", "5x5", "3x4");
-  CHECK_REFUSED(solve(Mat::identity(3, 2), Mat::ones({3, 1, 5})), ShapeError, "solve", "3x3x2", "3x1x5");
+  CHECK_REFUSED(solve(Mat::identity({3, 3, 2}), Mat::ones({3, 1, 5})), ShapeError, "solve", "3x3x2", "3x1x5");
   CHECK_REFUSED(try_solve(regular, a), ShapeError, "try_solve", "5x5", "3x4");
   CHECK_REFUSED(right_divide(a, regular), ShapeError, "right_divide", "5x5", "3x4");
   CHECK_REFUSED(right_divide(a, a), ShapeError, "right_divide", "3x4");

@@ -106,7 +106,11 @@ CAYLEY_TEST_REAL("functions of two real entries, on every pair of edge values", 
   CHECK_FUNCTION(hadamard(a, b), x * y);
   CHECK_FUNCTION(quotient(a, b), x / y);
   CHECK_FUNCTION(pow(a, b), std::pow(x, y));
-  CHECK_FUNCTION(pow(a, 3), x * x * x);
+  for (const long double y : {0.5, 1.0, 2.0, 3.0, -0.5, -1.0, -2.0, -3.0}) {
+    CAPTURE(y);
+    CHECK(matches<TestType>(pow(a, y), a, b, [&](long double x, long double) { return std::pow(x, y); }));
+  }
+  CHECK_FALSE(std::signbit(pow(-Matrix<TestType>{{0}}, 0.5).at(0, 0)));
   CHECK_FUNCTION(pow(2, a), std::exp2(x));
   CHECK_FUNCTION(1 / a, 1 / x);
   CHECK_FUNCTION(atan2(a, b), std::atan2(x, y));
@@ -128,6 +132,7 @@ CAYLEY_TEST_COMPLEX("functions of complex entries", "[functions]") {
   CHECK_FUNCTION(quotient(a, b), x / y);
   CHECK_FUNCTION(pow(a, b), std::pow(x, y));
   CHECK_FUNCTION(pow(a, 2), x * x);
+  CHECK_FUNCTION(pow(a, -0.5), std::pow(x, -0.5L));
 }
 
 CAYLEY_TEST_COMPLEX("complex functions on their cuts and at the ends of the range", "[functions]") {

@@ -35,7 +35,9 @@ CAYLEY_TEST_ALL("single operations compile nothing", "[fusion]") {
   b = vconcat(a, b);
   b = transpose(b);
   b = 2 * b * transpose(b);
-  b -= transpose(b);
+  b = b + b;
+  // geam would multiply a complex operand by 1 + 0i, so such a sum with a transpose is a formula.
+  b = ComplexElement<TestType> ? adjoint(b) : b - transpose(b);
   b = sum(b, Axis::each_row);
   CHECK(kernels_loaded() == before);
 }

@@ -53,7 +53,7 @@ TEST_CASE("a matrix of more than 2^31 entries", "[large]") {
 TEST_CASE("a batch of more than 2^31 entries", "[large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("takes 35 GB, so it runs only on a GPU");
   constexpr Index pages = (Index{1} << 23) + 3;
-  Single a = Single::identity(16, pages);
+  Single a = Single::identity({16, 16, pages});
   a.set(0, 15, 3, pages - 1);
   const Reference last = host(a.page(pages - 1));
   CHECK(same(eval(a * a).page(pages - 1), last * last));

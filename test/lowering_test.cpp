@@ -58,6 +58,26 @@ TEST_CASE("a batch of products is one strided call", "[lowering]") {
   CHECK_CALLS(c += a * transpose(b.page(0)), "gemm NT 3x4x5 alpha=1 beta=1 pages=7");
 }
 
+TEST_CASE("pages go to the rows of a table in one pass", "[lowering]") {
+  const Mat a = Mat::ones({5, 3, 4});
+  Mat table = Mat::zeros({4, 12});
+  for (const Layout layout : {Layout::row_major, Layout::col_major})
+    CHECK(record([&] { table = from_pages(a.block(1, 0, 4, 3), layout); }).calls().size() == 1);
+}
+
+TEST_CASE("the pages of a product or a sum go to the rows of a table", "[lowering]") {
+  for (const auto& [m, n] : {std::pair{3, 2}, {3, 1}, {1, 2}, {1, 1}, {30, 27}}) {
+    const Mat a = whole<double>({m, 4, 5}, 1);
+    const Mat b = whole<double>({4, n, 5}, 2);
+    const Mat c = whole<double>({m, n, 5}, 3);
+    for (const Layout layout : {Layout::row_major, Layout::col_major}) {
+      CAPTURE(m, n, layout);
+      for (const Expr<double>& e : {a * b, a * b + c, a.page(0) * b, a * transpose(a), c - 2 * c, sin(a * b)})
+        CHECK(same(from_pages(e, layout), from_pages(eval(e), layout)));
+    }
+  }
+}
+
 TEST_CASE("a single operation is one kernel that was compiled ahead of time", "[lowering]") {
   const Mat a = Mat::ones({3, 4});
   const Mat b = Mat::ones({4, 3});
@@ -109,7 +129,7 @@ TEST_CASE("only real overlap costs a copy", "[lowering][aliasing]") {
 }
 
 TEST_CASE("a solver factors once, whatever the number of pages", "[lowering]") {
-  for (const Mat& a : {Mat::identity(3), Mat::identity(3, 7)}) {
+  for (const Mat& a : {Mat::identity(3), Mat::identity({3, 3, 7})}) {
     const auto factorizations = [](const Graph& step) {
       return std::ranges::count_if(
           step.calls(), [](const std::string& call) { return call.starts_with("getrf") || call.starts_with("small"); });

@@ -33,7 +33,8 @@ CAYLEY_TEST_ALL("factories fill every page", "[matrix]") {
   }
   for (const Index n : {0, 1, 3, 130}) {
     CHECK(same(M::identity(n), Reference::identity(n)));
-    CHECK(same(M::identity(n, 3), broadcast(Reference::identity(n), {n, n, 3})));
+    CHECK(same(M::identity({n, n + 2}), hconcat(Reference::identity(n), Reference::constant({n, 2}, 0))));
+    CHECK(same(M::identity({n, n, 3}), broadcast(Reference::identity(n), {n, n, 3})));
   }
 }
 

@@ -47,10 +47,34 @@ CAYLEY_TEST_REAL("logsumexp and softmax do not overflow, on any axis", "[network
   }
 }
 
+CAYLEY_TEST_REAL("softmax takes lines of any length, along any axis of a view", "[network]") {
+  for (const Index length : {2, 4, 5, 16, 17, 33, 128, 129, 512, 513, 1030, 16'384, 16'385, 40'001}) {
+    const Index lines = length > 16'384 ? 65 : 35;
+    for (const auto& [shape, axis] :
+         {std::pair{Shape(length, lines / 5, 5), Axis::each_column},
+          std::pair{Shape(lines / 5, length, 5), Axis::each_row}, std::pair{Shape(1, length, 3), Axis::each_row},
+          std::pair{Shape(lines / 5, 5, length), Axis::across_pages}}) {
+      if (length > 2000 && !(current_device().is_gpu() && axis == Axis::each_column)) continue;
+      CAPTURE(shape, axis);
+      const Reference r = 0.25 * whole(shape, 1, Field::real);
+      const Reference expected = each(exp(r), broadcast(sum(exp(r), axis), shape), std::divides<>());
+      // The total is a sum of that many doubles, here and in the reference.
+      const double ulps = 16 + static_cast<double>(length) / 2 * epsilon<double> / epsilon<TestType>;
+      CHECK(close_each(softmax(embedded<TestType>(r + 3000), axis), expected, ulps));
+    }
+  }
+}
+
 CAYLEY_TEST_REAL("logsumexp and softmax of infinities and of nothing", "[network]") {
   const auto a = upload<TestType>({{-infinite, 2}, {-infinite, -infinite}, {infinite, 0}, {not_a_number, 0}});
   CHECK(same(logsumexp(a, Axis::each_row), {{2}, {-infinite}, {infinite}, {not_a_number}}));
-  CHECK(same(softmax(a, Axis::each_row).row(0), {{0, 1}}));
+  const Reference shares{{0, 1}, {0.5, 0.5}, {1, 0}, {not_a_number, not_a_number}};
+  for (const Route route : both_routes) {
+    const OnRoute scope(route);
+    CHECK(same(softmax(a, Axis::each_row), shares));
+    CHECK(same(softmax(transpose(a), Axis::each_column), transpose(shares)));
+    CHECK(same(softmax(a.col(0), Axis::each_row), {{1}, {1}, {1}, {not_a_number}}));
+  }
   CHECK(same(logsumexp(Matrix<TestType>()), -infinite));
   CHECK(softmax(Matrix<TestType>::zeros({3, 0}), Axis::each_row).shape() == Shape{3, 0});
 }

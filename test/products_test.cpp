@@ -42,7 +42,18 @@ std::pair<double, double> errors(const Matrix<float>& c, const Matrix<float>& a,
 
 CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]") {
   using T = TestType;
-  for (const Shape shape : {Shape{2, 1}, {5, 3}, {33, 70}, {70, 300}, {6, 9, 4}, {7, 33'000}}) {
+  for (const Shape shape : {Shape{2, 1},
+                            {5, 3},
+                            {33, 70},
+                            {70, 300},
+                            {6, 9, 4},
+                            {7, 33'000},
+                            {5, 1, 3},
+                            {3, 3, 40},
+                            {16, 17, 33},
+                            {27, 29, 32},
+                            {96, 5, 32},
+                            {97, 5, 32}}) {
     CAPTURE(shape);
     const View<T> a = embedded<T>(gaussian(shape, 1, field_of<T>));
     const Reference r = host(a);
@@ -58,6 +69,22 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
     const T alpha = number<T>(2, 1);
     CHECK(is_product(alpha * a * adjoint(a) - c, alpha, r, host(stored), -1, host(c)));
     CHECK(is_product(a * transpose(a) + c, 1, r, host(transpose(a)), 1, host(c)));
+  }
+}
+
+CAYLEY_TEST_ALL("one page meets many, and a column meets a row", "[products]") {
+  using T = TestType;
+  for (const auto& [m, k, n] : {std::array{40, 30, 27}, {3, 2, 3}, {40, 1, 27}, {1, 1, 5}, {300, 1, 2}}) {
+    CAPTURE(m, k, n);
+    const Matrix<T> a = gaussian<T>({m, k, 5}, 1);
+    const Matrix<T> b = gaussian<T>({k, n, 5}, 2);
+    const Matrix<T> a_stored = adjoint(a);
+    const Matrix<T> b_stored = adjoint(b);
+    CHECK(is_product(a.page(1) * b, host(a.page(1)), host(b)));
+    CHECK(is_product(a.page(1) * embedded<T>(host(b)), host(a.page(1)), host(b)));
+    for (const Expr<T>& left : {Expr<T>(a), adjoint(a_stored)}) {
+      for (const Expr<T>& right : {Expr<T>(b), adjoint(b_stored)}) CHECK(is_product(left * right, host(a), host(b)));
+    }
   }
 }
 

@@ -157,7 +157,41 @@ TEST_CASE("the same input gives the same bits, recorded or not, and beside other
   }
 }
 
-TEST_CASE("a factorization keeps its route, and a few large pages are factored one by one", "[routes]") {
+CAYLEY_TEST_ALL("each page of a batch is factored as it is alone", "[routes]") {
+  using M = Matrix<TestType>;
+  const std::vector<Shape> on_gpu{{7, 7, 256},    {7, 7, 257},   {32, 32, 300}, {33, 33, 300},
+                                  {171, 171, 23}, {400, 400, 3}, {777, 777, 3}, {1601, 1601, 2}};
+  for (const Shape& shape : current_device().is_gpu() ? on_gpu : std::vector<Shape>{{33, 33, 3}}) {
+    CAPTURE(shape);
+    M a = M::normal(shape, 1);
+    const M b = M::normal({shape.rows, 19, shape.pages}, 2);
+    const Lu<TestType> factors = lu(a);
+    const M inverted = inverse(a);
+    const M few = factors.solve(b.col(0));
+    const M many = factors.solve(b);
+    for (const Index k : {Index{0}, shape.pages / 2, shape.pages - 1}) {
+      const M page = a.page(k);
+      const double size = norm(page, Norm::one);
+      CHECK(device_inverse_ratios<TestType>(page, inverted.page(k)).smaller < ratio_limit);
+      CHECK(device_inverse_ratios<TestType>(page, factors.inverse().page(k)).smaller < ratio_limit);
+      CHECK(ratio_of<TestType>(page * few.page(k) - b.page(k).col(0), size * norm(few.page(k), Norm::one)) <
+            ratio_limit);
+      CHECK(ratio_of<TestType>(page * many.page(k) - b.page(k), size * norm(many.page(k), Norm::one)) < ratio_limit);
+    }
+    a.page(1).col(shape.cols / 2).fill(0);
+    CHECK_REFUSED(lu(a).solve(b), SingularMatrix, "page 1 ");
+  }
+}
+
+TEST_CASE("a batch has more pages than a grid of the blocked LU", "[routes][large]") {
+  if (!current_device().is_gpu()) CAYLEY_SKIP("this size needs a GPU");
+  const Mat a = Mat::normal({33, 33, 70'001}, 1);
+  const Mat b = Mat::normal({33, 2, a.pages()}, 2);
+  const Mat x = lu(a).solve(b);
+  CHECK(max(Mat(norm(a * x - b) / (norm(a) * norm(x))), Axis::across_pages).at(0, 0) < 33 * epsilon<double>);
+}
+
+TEST_CASE("a factorization keeps its route", "[routes]") {
   const auto a = well_conditioned<double>(150, 3, 1);
   for (const Route made_on : both_routes) {
     const OnRoute scope(made_on);

@@ -138,7 +138,7 @@ CAYLEY_TEST_ALL("bad pages do not spoil good ones", "[singular]") {
 }
 
 TEST_CASE("SingularMatrix carries the page and its rcond, and the destination is unchanged", "[singular][errors]") {
-  Mat a = Mat::identity(20, 30);
+  Mat a = Mat::identity({20, 20, 30});
   a.page(17) = upload<double>(hilbert(20));
   a.page(29).fill(0);
   const Reference before = host(a);

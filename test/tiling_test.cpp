@@ -6,7 +6,7 @@ namespace cayley::test {
 namespace {
 
 // clang-format off
-constexpr std::array<Shape, 29> shapes{{
+constexpr std::array<Shape, 34> shapes{{
     {1, 1}, {2, 3}, {64, 64}, {256, 32},                         // tiny, and whole tiles
     {70'001, 1}, {20'011, 3}, {1025, 9},                         // long columns
     {1, 70'001}, {2, 9001}, {3, 10'007}, {7, 1031}, {31, 517},   // one row, and few rows
@@ -15,6 +15,9 @@ constexpr std::array<Shape, 29> shapes{{
     {1, 1, 70'001}, {2, 2, 5003}, {3, 5, 1031}, {1, 9, 301},     // tiny pages, and more of them than a grid has rows
     {2, 1, 65'536}, {17, 19, 33}, {33, 1, 77},
     {5003, 2, 3}, {2, 5003, 3},                                  // long lines in a few pages
+    {49'151, 3}, {49'153, 3}, {7, 2, 4700},                      // short folds, from 16,384 results for each term
+    {37, 2051},                                                  // a transpose with long columns
+    {200, 1, 1500},                                              // more blocks for a result than one merge takes
 }};
 // clang-format on
 
@@ -38,6 +41,8 @@ CAYLEY_TEST_ALL("single maps on every tiling", "[tiling]") {
   on_every_shape<T>([](const ConstView<T>& a, const Reference& r) {
     CHECK(same(-a, -r));
     CHECK(same(transpose(a), transpose(r)));
+    CHECK(same(adjoint(a), conj(transpose(r))));
+    CHECK(same(a.col(0) * adjoint(a.col(0).block(0, 0, 1, 1)), r.col(0) * conj(r.block(0, 0, 1, 1))));
     CHECK(same(hadamard(a, a.page(0)), hadamard(r, r.page(0))));
     CHECK(same(broadcast(a.row(0), a.shape()), broadcast(r.row(0), r.shape())));
     CHECK(same(broadcast(a.col(0), a.shape()), broadcast(r.col(0), r.shape())));
@@ -73,6 +78,7 @@ CAYLEY_TEST_ALL("sums on every tiling", "[tiling]") {
       CAPTURE(axis);
       CHECK(same(sum(a, axis), sum(r, axis)));
       CHECK(close_each(mean(a, axis), mean(r, axis), 2));
+      CHECK(close_each(square(norm(a, axis)), sum(hadamard(r, conj(r)), axis), 8));
     }
     CHECK(same(sum(transpose(a), Axis::each_row), transpose(sum(r, Axis::each_column))));
   });

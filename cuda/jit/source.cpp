@@ -2,10 +2,12 @@
 
 #include "kernels/items.hpp"
 #include "kernels/plan.hpp"
+#include "routing.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 namespace cayley::detail::cuda {
 namespace {
@@ -41,6 +43,27 @@ int choose_items(const Program& program) {
       program.reduction ? bytes <= 8 : program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
 }
 
+/// Whether the value follows from positions and numbers alone, in a few instructions.
+bool needs_no_memory(const Program& program, int value, int depth = 3) {
+  if (is_input(value)) return program.inputs[input_index(value)].source != Source::memory;
+  const Instruction& instruction = program.instructions[value];
+  return depth > 0 && std::ranges::all_of(std::span(instruction.operands).first(instruction.arity),
+                                          [&](int operand) { return needs_no_memory(program, operand, depth - 1); });
+}
+
+/// Whether only one `select` wants the input, on such a condition. A triangle so reads only its own entries.
+bool is_conditional(const Program& program, int value) {
+  const Input& input = program.inputs[input_index(value)];
+  if (input.source != Source::memory || input.boxed || (program.is_tiled() && input.crosswise)) return false;
+  auto uses = std::ranges::count(program.outputs, value, &Output::value);
+  bool is_selected = false;
+  for (const auto& [function, operand_type, result_type, arity, operands] : program.instructions) {
+    uses += std::ranges::count(operands, value);
+    is_selected |= function == Function::select && operands[1] == value && needs_no_memory(program, operands[0]);
+  }
+  return uses == 1 && is_selected;
+}
+
 class Writer {
  public:
   explicit Writer(const Program& program) : program_(program), source_{{}, choose_items(program), 0} {
@@ -67,8 +90,15 @@ class Writer {
   void write_reduction(Reduction reduction) {
     const int result = program_.outputs[0].value;
     line(", const __grid_constant__ Folding folding) {{");
-    line("reduce<Reduction({0}), {1}, {2}>(tiling, folding, out.at[0], [&](const Tile<{2}>& tile) {{",
-         static_cast<int>(reduction), name_of(program_.type_of_value(result)), source_.items);
+    std::string loop = fmt::format("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
+                                   name_of(program_.type_of_value(result)), source_.items);
+    if (has_short_folds(program_)) {
+      const int at_once = short_folds_at_once(source_.items);
+      source_.items = items_for_short_folds(source_.items);
+      loop = fmt::format("reduce_each<Reduction({}), {}, {}, {}>", static_cast<int>(reduction),
+                         name_of(program_.type_of_value(result)), source_.items, at_once);
+    }
+    line("{}(tiling, folding, out.at[0], [&](const Tile<{}>& tile) {{", loop, source_.items);
     write_loads();
     write_instructions_to(result);
     line("return {};", name_of(result));
@@ -101,7 +131,7 @@ class Writer {
       const Input& input = program_.inputs[i];
       if (is_turned(input)) {
         line("auto x{0} = tile.load_crosswise<{1}>(in.at[{0}], {2});", i, name_of(input.type), input.boxed);
-      } else {
+      } else if (!is_conditional(program_, input_value(i))) {
         line("auto x{0} = tile.load<{1}>(in.at[{0}], Source({2}), {3});", i, name_of(input.type),
              static_cast<int>(input.source), input.boxed);
       }
@@ -118,6 +148,10 @@ class Writer {
       const Instruction& instruction = program_.instructions[written_];
       std::vector<std::string> operands(instruction.arity);
       for (std::size_t k = 0; k < operands.size(); ++k) operands[k] = name_of(instruction.operands[k]);
+      if (const int chosen = instruction.operands[1]; is_input(chosen) && is_conditional(program_, chosen)) {
+        line("auto {} = tile.load_where<{}>(in.at[{}], {});", operands[1], name_of(instruction.operand_type),
+             input_index(chosen), operands[0]);
+      }
       line("auto v{} = each<Function({}), {}>({});", written_, static_cast<int>(instruction.function),
            name_of(instruction.result_type), fmt::join(operands, ", "));
     }
@@ -137,7 +171,7 @@ std::string structure_of(const Program& program) {
     for (const int value : {static_cast<int>(field)...})
       key.append({static_cast<char>(value), static_cast<char>(value >> 8)});
   };
-  add(program.reduction ? static_cast<int>(*program.reduction) : -1, program.inputs.size(),
+  add(program.reduction ? static_cast<int>(*program.reduction) : -1, has_short_folds(program), program.inputs.size(),
       program.instructions.size());
   const bool tiled = program.is_tiled();
   for (const Input& input : program.inputs) add(input.type, input.source, input.boxed, tiled && input.crosswise);

@@ -8,10 +8,10 @@ namespace cayley::detail::cuda {
 /// A rough size of the function's machine code, in units of an addition.
 constexpr int code_size(Function function, Type type) {
   const bool is_long = (function >= Function::sqrt && function <= Function::erf) ||
-                       (function >= Function::pow && function <= Function::hypot) || function == Function::arg ||
-                       function == Function::divide || function == Function::sigmoid ||
+                       (function >= Function::simple_power && function <= Function::hypot) ||
+                       function == Function::arg || function == Function::divide || function == Function::sigmoid ||
                        function == Function::sigmoid_gradient || function == Function::sigmoid_cross_entropy;
-  if (is_complex(type)) return is_long ? 128 : function == Function::abs ? 16 : 2;
+  if (is_complex(type)) return is_long ? (type == Type::complex64 ? 64 : 128) : function == Function::abs ? 16 : 2;
   return !is_long ? 1 : type == Type::float32 ? 8 : 16;
 }
 
@@ -22,5 +22,9 @@ constexpr int items_for(Index bytes_loaded, int total_code_size, bool has_long_p
   while (items > 1 && (items * bytes_loaded > 192 || items * total_code_size > 320)) items /= 2;
   return items;
 }
+
+// There each item has a state of its own, so a thread takes fewer, and reads several terms of each at once.
+constexpr int items_for_short_folds(int items) { return items > 4 ? 4 : items; }
+constexpr int short_folds_at_once(int items) { return items / items_for_short_folds(items); }
 
 }  // namespace cayley::detail::cuda

@@ -24,7 +24,7 @@ struct Plan {
 inline constexpr Index most_partial_bytes = Index{32} << 20;
 inline constexpr Index most_tickets = 1 << 14;
 
-[[nodiscard]] Plan plan(const Program& program, int items, int multiprocessors);
+[[nodiscard]] Plan plan(const Program& program, const ElementKernel& kernel, int multiprocessors);
 
 /// The shared memory through which a tile of that type is turned.
 constexpr std::size_t turning_bytes(int items, std::size_t entry_bytes) {

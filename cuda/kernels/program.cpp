@@ -12,7 +12,7 @@ static_assert(sizeof(Plan) + max_inputs * sizeof(Input) + max_outputs * sizeof(O
               "a kernel's parameters are limited to 32,764 bytes");
 
 void launch(Lane& lane, const Program& program, const ElementKernel& kernel, const Input* inputs) {
-  Plan launch = plan(program, kernel.items, lane.gpu().multiprocessors);
+  Plan launch = plan(program, kernel, lane.gpu().multiprocessors);
   launch.folding.partial_states = lane.scratch(most_partial_bytes);
   launch.folding.tickets = lane.tickets();
   // A kernel without a reduction has no fourth parameter, and so that one is not read.

@@ -7,11 +7,11 @@ namespace cayley::detail::cuda {
 namespace {
 
 template <class T>
-__global__ void draw(Random call, Index count) {
+__global__ void draw(Random call, Index count, Index groups) {
   const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
   const std::uint64_t number = call.state != nullptr ? call.state[1] : 0;
-  for (Index pair = first_index(); 2 * pair < count; pair += index_step()) {
-    element::write_random_pair<T>(static_cast<element::Real<T>*>(call.data), count, pair, call.normal, seed, number);
+  for (Index group = first_index(); group < groups; group += index_step()) {
+    element::write_random_group<T>(call.data, count, group, call.normal, seed, number);
   }
 }
 
@@ -20,9 +20,8 @@ __global__ void advance(std::uint64_t* state) { ++state[1]; }
 }  // namespace
 
 void enqueue(Lane& lane, const Random& call) {
-  const Index count = call.numbers();
   const auto kernel = visit_floating(call.type, []<class T> { return &draw<T>; });
-  launch_loop(lane, kernel, divide_up(count, 2), call, count);
+  launch_loop(lane, kernel, call.groups(), call, call.numbers(), call.groups());
   if (call.state != nullptr) launch(lane, advance, 1, 1, call.state);
 }
 

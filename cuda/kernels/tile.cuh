@@ -3,9 +3,13 @@
 
 #include "backend/element/functions.hpp"
 #include "kernels/tiling.hpp"
+#include "kernels/warp.cuh"
 
 namespace cayley::kernels {
 
+using detail::cuda::dynamic_shared;
+using detail::cuda::step_on;
+using detail::cuda::warp_size;
 using element::Complex;
 using element::Function;
 using element::Input;
@@ -27,28 +31,16 @@ __device__ __forceinline__ Array<Result, K> each(const Array<T, K>&... x) {
 }
 
 __device__ __forceinline__ int thread_index(int d) { return d == 0 ? threadIdx.x : d == 1 ? threadIdx.y : threadIdx.z; }
-__device__ __forceinline__ int threads_along(int d) { return d == 0 ? blockDim.x : d == 1 ? blockDim.y : blockDim.z; }
 __device__ __forceinline__ int linear_thread() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
 
-template <class T>
-__device__ __forceinline__ T* shared_memory() {
-  extern __shared__ __align__(16) char bytes[];
-  return reinterpret_cast<T*>(bytes);
-}
-
 /// Adds the coordinates of tile `index`, of those that `counts` spans.
-__device__ __forceinline__ void add_tile(unsigned (&tile)[dimensions], unsigned index,
-                                         const unsigned (&counts)[dimensions]) {
-  if (counts[1] == 1 && counts[2] == 1) {
-    tile[0] += index;
-    return;
-  }
-  const unsigned rest = index / counts[0];
-  const unsigned last = counts[2] == 1 ? 0 : rest / counts[1];
-  tile[0] += index - rest * counts[0];
-  tile[1] += rest - last * counts[1];
+__device__ __forceinline__ void add_tile(unsigned (&tile)[dimensions], unsigned index, const TileCounts& counts) {
+  const unsigned rest = index / counts.first;
+  const unsigned last = rest / counts.second;
+  tile[0] += index - rest * counts.first.value;
+  tile[1] += rest - last * counts.second.value;
   tile[2] += last;
 }
 
@@ -58,10 +50,15 @@ struct Items {
   int dimension;
   int step;
   int begin = 0;  ///< An item exists if k·step is in [begin, end).
-  int end = 1 << 20;
+  int end = 0;
 
   __device__ __forceinline__ bool has(int k) const {
     return static_cast<unsigned>(k * step - begin) < static_cast<unsigned>(max(end - begin, 0));
+  }
+
+  template <int K>
+  __device__ __forceinline__ bool has_all() const {
+    return begin == 0 && (K - 1) * step < end;
   }
 
   __device__ __forceinline__ Index stride(const Affine& position) const { return position.stride[dimension] * step; }
@@ -93,15 +90,17 @@ struct Items {
 template <int K>
 class Tile {
  public:
-  __device__ __forceinline__ Tile(const Tiling& tiling, unsigned kept_tile, unsigned reduced_tile) : tiling_(tiling) {
+  __device__ __forceinline__ Tile(const Tiling& tiling, unsigned kept_tile, unsigned reduced_tile) {
     unsigned tile[dimensions] = {};
-    add_tile(tile, kept_tile, tiling.kept_tiles);
-    if (reduced_tile != 0) add_tile(tile, reduced_tile, tiling.reduced_tiles);
+    add_tile(tile, kept_tile, tiling.kept);
+    if (reduced_tile != 0) add_tile(tile, reduced_tile, tiling.reduced);
 #pragma unroll
-    for (int d = 0; d < dimensions; ++d) items_.first[d] = Index{tile[d]} * tiling.span[d] + thread_index(d);
-    items_.dimension = tiling.item_dimension;
-    items_.step = threads_along(tiling.item_dimension);
-    items_.stay_below(tiling.extent);
+    for (int d = 0; d < dimensions; ++d) {
+      origin_[d] = static_cast<unsigned long>(tile[d]) * static_cast<unsigned>(tiling.span[d]);
+      span_[d] = tile[d] == tiling.last_tile[d] ? tiling.last_span[d] : tiling.span[d];
+    }
+    items_ = items_from({threadIdx.x + threadIdx.x / warp_size * tiling.warp_gap, threadIdx.y, threadIdx.z},
+                        tiling.item_dimension, tiling.item_step);
   }
 
   __device__ __forceinline__ const Items& items() const { return items_; }
@@ -112,21 +111,27 @@ class Tile {
     return read<T>(input, source, boxed, items_);
   }
 
+  /// Reads memory only for the items whose condition is not 0.
+  template <class T, class C>
+  __device__ __forceinline__ Array<T, K> load_where(const Input& input, const Array<C, K>& condition) const {
+    Array<T, K> values;
+    walk(static_cast<const T*>(input.data), input.position, items_, [&](int k, bool exists, const T* entry) {
+      values.at[k] = exists && !(condition.at[k] == C(0)) ? *entry : T(0);
+    });
+    return values;
+  }
+
   /// Reads the tile with neighbouring threads along dimension 1. `turn` then hands each thread its own items.
   template <class T>
   __device__ __forceinline__ Array<T, K> load_crosswise(const Input& input, bool boxed) const {
-    const int thread = linear_thread();
-    Items across{{items_.first[0] - threadIdx.x + thread / height, items_.first[1] - threadIdx.y + thread % height,
-                  items_.first[2]},
-                 0,
-                 most_threads / height};
-    across.stay_below(tiling_.extent);
-    return read<T>(input, Source::memory, boxed, across);
+    const unsigned thread = linear_thread();
+    return read<T>(input, Source::memory, boxed,
+                   items_from({thread / height, thread % height, 0}, 0, most_threads / height));
   }
 
   template <class T>
   __device__ __forceinline__ void turn(Array<T, K>& values) const {
-    T(*tile)[height + 1] = shared_memory<T[height + 1]>();  // The padding spreads a column over the banks.
+    T(*tile)[height + 1] = dynamic_shared<T[height + 1]>();  // The padding spreads a column over the banks.
     const int thread = linear_thread();
     __syncthreads();
 #pragma unroll
@@ -138,12 +143,9 @@ class Tile {
 
   template <class T>
   __device__ __forceinline__ void store(const Output& output, const Array<T, K>& values) const {
-    T* entry = static_cast<T*>(output.data) + output.position.at(items_.first);
-    const Index stride = items_.stride(output.position);
-#pragma unroll
-    for (int k = 0; k < K; ++k) {
-      if (items_.has(k)) entry[k * stride] = values.at[k];
-    }
+    walk(static_cast<T*>(output.data), output.position, items_, [&](int k, bool exists, T* entry) {
+      if (exists) *entry = values.at[k];
+    });
   }
 
   /// Stores outputs that lie side by side from `output` on, so that neighbouring threads write neighbouring entries.
@@ -152,7 +154,7 @@ class Tile {
                                                  const More&... more) const {
     constexpr int count = 1 + sizeof...(More);
     constexpr int pitch = count | 1;
-    Index* positions = shared_memory<Index>();
+    Index* positions = dynamic_shared<Index>();
     T* entries = reinterpret_cast<T*>(positions + most_threads);
     const int thread = linear_thread();
     const int threads = blockDim.x * blockDim.y * blockDim.z;
@@ -176,31 +178,61 @@ class Tile {
   static constexpr int width = tile_width(K);
   static constexpr int height = K * most_threads / width;
 
+  /// The items that start at that place in the tile.
+  __device__ __forceinline__ Items items_from(const unsigned (&place)[dimensions], int dimension, int step) const {
+    Items items{{}, dimension, step};
+    bool exists = true;
+#pragma unroll
+    for (int d = 0; d < dimensions; ++d) {
+      const int room = span_[d] - static_cast<int>(place[d]);
+      items.first[d] = origin_[d] + place[d];
+      exists &= room > 0;
+      if (d == dimension) items.end = room;
+    }
+    if (!exists) items.end = 0;
+    return items;
+  }
+
+  /// Calls `visit(k, whether it exists, its address)` for each item. Most threads of most programs need no test for
+  /// that, and many no arithmetic.
+  template <class T, class Visit>
+  __device__ __forceinline__ static void walk(T* data, const Affine& position, const Items& items, Visit visit) {
+    T* entry = data + position.at(items.first);
+    const Index stride = items.stride(position);
+    if (items.has_all<K>() && stride == warp_size) {
+#pragma unroll
+      for (int k = 0; k < K; ++k) visit(k, true, entry + k * warp_size);
+    } else {
+#pragma unroll
+      for (int k = 0; k < K; ++k, step_on(entry, stride)) visit(k, items.has(k), entry);
+    }
+  }
+
   template <class T>
   __device__ __forceinline__ static Array<T, K> read(const Input& input, Source source, bool boxed, Items items) {
     if (boxed) {
       items.stay_below(input.high);
       items.stay_from(input.low);
     }
-    const Index position = input.position.at(items.first);
-    const Index stride = items.stride(input.position);
     Array<T, K> values;
     if (source == Source::memory) {
-      const T* entry = static_cast<const T*>(input.data) + position;
-#pragma unroll
-      for (int k = 0; k < K; ++k) values.at[k] = items.has(k) ? entry[k * stride] : T(0);
+      walk(static_cast<const T*>(input.data), input.position, items,
+           [&](int k, bool exists, const T* entry) { values.at[k] = exists ? *entry : T(0); });
     } else if (source == Source::number) {
       const T value = input.value.as<T>();
 #pragma unroll
       for (int k = 0; k < K; ++k) values.at[k] = !boxed || items.has(k) ? value : T(0);
     } else {
+      const Index position = input.position.at(items.first);
+      const Index stride = items.stride(input.position);
 #pragma unroll
       for (int k = 0; k < K; ++k) values.at[k] = input.read<T>(source, position + k * stride);
     }
     return values;
   }
 
-  const Tiling& tiling_;
+  Index origin_[dimensions];
+  int span_[dimensions];
   Items items_;
 };
 

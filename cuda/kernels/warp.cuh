@@ -1,10 +1,49 @@
-// What the hand-written kernels of every GPU share: a warp's lanes, and the hardware's reciprocal.
+// What the kernels of every GPU share: a warp's lanes, the ways into memory, and the hardware's reciprocal.
 #pragma once
 
 namespace cayley::detail::cuda {
 
 inline constexpr int warp_size = 32;
 inline constexpr unsigned all_lanes = ~0U;
+
+/// Any value, passed through `shuffle` a word at a time.
+template <class V, class Shuffle>
+__device__ __forceinline__ V by_words(V value, Shuffle shuffle) {
+  unsigned words[(sizeof(V) + 3) / 4] = {};
+  memcpy(words, &value, sizeof(V));
+#pragma unroll
+  for (unsigned& word : words) word = shuffle(word);
+  memcpy(&value, words, sizeof(V));
+  return value;
+}
+
+/// The value that lane `source` has, in each group of that many lanes.
+template <int Lanes = warp_size, class V>
+__device__ __forceinline__ V from_lane(V value, int source) {
+  return Lanes == 1 ? value
+                    : by_words(value, [&](unsigned word) { return __shfl_sync(all_lanes, word, source, Lanes); });
+}
+
+/// The value of the lane whose number differs from this one's in the bits of `distance`.
+template <class V>
+__device__ __forceinline__ V from_partner(V value, int distance, unsigned lanes = all_lanes) {
+  return by_words(value, [&](unsigned word) { return __shfl_xor_sync(lanes, word, distance); });
+}
+
+/// Advances a pointer to global memory. Left to itself, the compiler works out each address of an unrolled loop anew.
+template <class T>
+__device__ __forceinline__ void step_on(T*& entry, long entries) {
+  entry += entries;
+  asm("" : "+l"(entry));
+  __builtin_assume(__isGlobal(entry));
+}
+
+/// The block's dynamic shared memory.
+template <class T>
+__device__ __forceinline__ T* dynamic_shared() {
+  extern __shared__ __align__(16) char bytes[];
+  return reinterpret_cast<T*>(bytes);
+}
 
 // 1 / x to about 23 bits for a float and 20 for a double. Subnormals count as 0.
 __device__ __forceinline__ float estimate_reciprocal(float x) {

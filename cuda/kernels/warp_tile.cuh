@@ -9,15 +9,6 @@ namespace cayley::detail::cuda {
 
 __device__ __forceinline__ int lane() { return threadIdx.x % warp_size; }
 
-template <class T>
-__device__ __forceinline__ T from_lane(T value, int lane) {
-  if constexpr (element::is_complex<T>) {
-    return {from_lane(value.re, lane), from_lane(value.im, lane)};
-  } else {
-    return __shfl_sync(all_lanes, value, lane);
-  }
-}
-
 inline constexpr int tile_rows = 16;
 
 // The rows and columns of a product that a lane holds.

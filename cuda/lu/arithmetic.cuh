@@ -10,7 +10,7 @@ using element::Complex;
 
 template <class T>
 __device__ __forceinline__ T* entry(const Columns& matrix, int row, Index col) {
-  return static_cast<T*>(matrix.data) + row + col * matrix.leading_dimension;
+  return static_cast<T*>(matrix.data) + blockIdx.z * matrix.page_stride + row + col * matrix.leading_dimension;
 }
 
 /// c − a·b.
@@ -21,6 +21,10 @@ __device__ __forceinline__ T minus_product(T c, T a, T b) {
   } else {
     return fma(-a, b, c);
   }
+}
+
+inline dim3 on_each_page(const Columns& pages, Index x, Index y = 1) {
+  return {narrow<unsigned>(x), narrow<unsigned>(y), narrow<unsigned>(pages.pages)};
 }
 
 template <class T>

@@ -6,11 +6,26 @@
 namespace cayley::detail::cuda::lu {
 namespace {
 
-Columns page_of(const LuFactors& factors, void* pages, Index columns, Index page) {
-  return Columns{factors.type, pages, factors.n}.from(0, page * columns);
-}
+/// The pages of the factors that one launch takes.
+struct Group {
+  const LuFactors& factors;
+  Index first, pages;
 
-int* order_of(const LuFactors& factors, Index page) { return factors.pivots + (factors.pages + page) * factors.n; }
+  /// Those of packed matrices with n rows.
+  [[nodiscard]] Columns of(void* data, Index columns) const {
+    return Columns{factors.type, data, factors.n, Op::none, pages, factors.n * columns}.from(0, first * columns);
+  }
+  [[nodiscard]] Columns lu() const { return of(factors.lu, factors.n); }
+  [[nodiscard]] List pivots() const { return {factors.pivots + first * factors.n, narrow(factors.n)}; }
+  [[nodiscard]] List order() const { return {pivots().data + factors.pages * factors.n, narrow(factors.n)}; }
+};
+
+template <class Body>
+void for_each_group(const LuFactors& factors, const Body& body) {
+  const Index most = pages_per_blocked_lu(factors.n);
+  for (Index first = 0; first < factors.pages; first += most)
+    body(Group{factors, first, std::min(most, factors.pages - first)});
+}
 
 /// C −= A·B, where C is m×n.
 void subtract_product(Lane& lane, Index m, Index n, Index k, const Columns& a, const Columns& b, const Columns& c) {
@@ -97,9 +112,11 @@ class Factorizer {
  public:
   static constexpr int list_count = 6;
 
-  /// `lists` has room for `list_count` lists of n integers.
+  /// `lists` has room for `list_count` Lists of n integers, and one more for each block.
   Factorizer(Lane& lane, const Factoring& matrix, const Blocks& blocks, int* lists)
-      : lane_(lane), matrix_(matrix), blocks_(blocks), lists_(lists) {}
+      : lane_(lane), matrix_(matrix), blocks_(blocks), lists_(lists) {
+    blocks_.place_of = list(list_count).data;
+  }
 
   /// An identity in `y`, unless that has no data, goes through the same elimination, and becomes L⁻¹.
   void run(const Columns& y) {
@@ -120,12 +137,12 @@ class Factorizer {
   }
 
  private:
-  [[nodiscard]] int* list(Index which) const { return lists_ + which * matrix_.n; }
+  [[nodiscard]] List list(Index which) const { return {lists_ + which * matrix_.a.pages * matrix_.n, matrix_.n}; }
 
   /// Blocks share two lists: one that is being factored writes only past the rows that its predecessor still reads.
   [[nodiscard]] Moves block_at(int index) const {
     const int first = index == 0 ? 0 : blocks_.end[index - 1];
-    return {first, blocks_.end[index] - first, list(0), list(1), blocks_.place_of + Index{index} * matrix_.n};
+    return {first, blocks_.end[index] - first, list(0), list(1), list(list_count + index)};
   }
 
   void factor_block(cudaStream_t stream, const Moves& block) const {
@@ -166,7 +183,7 @@ class Factorizer {
 
   Lane& lane_;
   Factoring matrix_;
-  const Blocks& blocks_;
+  Blocks blocks_;
   int* lists_;
 };
 
@@ -178,28 +195,25 @@ bool serves(const Gpu& gpu, const LuFactors& factors) {
 
 void factor(Lane& lane, const Getrf& call) {
   const LuFactors& factors = call.factors;
-  Blocks blocks = cut_into_blocks(narrow(factors.n));
-  auto* lists = static_cast<int*>(lane.allocate((Factorizer::list_count + blocks.count) * factors.n * sizeof(int)));
-  blocks.place_of = lists + Factorizer::list_count * factors.n;
+  const Blocks blocks = cut_into_blocks(narrow(factors.n));
+  const Index list_bytes = std::min(factors.pages, pages_per_blocked_lu(factors.n)) * factors.n * Index{sizeof(int)};
+  auto* lists = static_cast<int*>(lane.allocate((Factorizer::list_count + blocks.count) * list_bytes));
   const bool inverts = call.x != nullptr && inverts_lower_early(factors);
   if (inverts) enqueue(lane, identity_program(factors, call.x));
-  for (Index page = 0; page < factors.pages; ++page) {
-    const Factoring matrix{page_of(factors, factors.lu, factors.n, page), narrow(factors.n),
-                           factors.pivots + page * factors.n, order_of(factors, page), call.info + page};
-    Factorizer(lane, matrix, blocks, lists).run(inverts ? page_of(factors, call.x, factors.n, page) : Columns{});
-  }
+  for_each_group(factors, [&](const Group& group) {
+    const Factoring matrix{group.lu(), narrow(factors.n), group.pivots(), group.order(), {call.info + group.first, 1}};
+    Factorizer(lane, matrix, blocks, lists).run(inverts ? group.of(call.x, factors.n) : Columns{});
+  });
 }
 
 void solve(Lane& lane, const Getrs& call) {
-  const LuFactors& factors = call.factors;
-  const int n = narrow(factors.n);
-  for (Index page = 0; page < factors.pages; ++page) {
-    const Columns lu = page_of(factors, factors.lu, n, page);
-    const Columns b = page_of(factors, call.b, call.columns, page);
-    gather_rows(lane.stream(), order_of(factors, page), n, b, call.columns);
-    solve_triangle(lane, unit_lower, lu, n, b, call.columns);
-    solve_triangle(lane, upper, lu, n, b, call.columns);
-  }
+  const int n = narrow(call.factors.n);
+  for_each_group(call.factors, [&](const Group& group) {
+    const Columns b = group.of(call.b, call.columns);
+    gather_rows(lane.stream(), group.order(), n, b, call.columns);
+    solve_triangle(lane, unit_lower, group.lu(), n, b, call.columns);
+    solve_triangle(lane, upper, group.lu(), n, b, call.columns);
+  });
 }
 
 void solve(Lane& lane, const pagewise::Trsm& call) {
@@ -223,20 +237,20 @@ void invert(Lane& lane, const Getri& call) {
   const bool skips_zeros = n >= smallest_triangular_inverse;
   const bool has_lower = call.was_offered && inverts_lower_early(factors);
   if (skips_zeros && !has_lower) enqueue(lane, identity_program(call.factors, call.x));
-  for (Index page = 0; page < factors.pages; ++page) {
-    const Columns lu = page_of(factors, factors.lu, n, page);
-    const Columns x = page_of(factors, call.x, n, page);
+  for_each_group(factors, [&](const Group& group) {
+    const Columns lu = group.lu();
+    const Columns x = group.of(call.x, n);
     if (skips_zeros) {
-      const Columns work = page_of(factors, call.work, n, page);
+      const Columns work = group.of(call.work, n);
       if (!has_lower) invert_lower(lane, lu, x, 0, n);
       copy_below_diagonal(lane.stream(), n, x, work);
-      scatter_unit_lower(lane.stream(), order_of(factors, page), n, work, x);
+      scatter_unit_lower(lane.stream(), group.order(), n, work, x);
     } else {
-      scatter_unit_lower(lane.stream(), order_of(factors, page), n, {factors.type, nullptr, 0}, x);
+      scatter_unit_lower(lane.stream(), group.order(), n, {factors.type, nullptr, 0}, x);
       solve_triangle(lane, unit_lower, lu, n, x, n);
     }
     solve_triangle(lane, upper, lu, n, x, n);
-  }
+  });
 }
 
 }  // namespace cayley::detail::cuda::lu

@@ -1,4 +1,4 @@
-// Cayley's own LU with partial pivoting, for one large matrix at a time. It gives LAPACK's factors and pivots, and
+// Cayley's own LU with partial pivoting, for matrices and batches. It gives LAPACK's factors and pivots, and
 // keeps the order of the rows behind the pivots, where `solve` and `invert` expect it.
 #pragma once
 

@@ -5,7 +5,9 @@
 
 namespace cayley::detail::cuda::lu {
 
-/// A column-major matrix, or a corner of one. Only a triangular solve takes an op, or several pages.
+// Each kernel works on a group of pages, which its grid counts along z.
+
+/// Column-major pages, or a corner of each. Only a triangular solve takes an op.
 struct Columns {
   Type type;
   void* data;
@@ -23,22 +25,32 @@ struct Columns {
   }
 };
 
+/// Integers for each page, end to end.
+struct List {
+  int* data;
+  int length;
+
+#ifdef __CUDACC__
+  __device__ __forceinline__ int& operator[](int i) const { return (data + blockIdx.z * length)[i]; }
+#endif
+};
+
 /// Where the rows went while some columns were factored, which `width` rows from `first` on are the pivots of.
 /// The lists are indexed by row. They let all of those columns' swaps be applied to another column at once.
 struct Moves {
   int first, width;
-  int* came_from;           ///< For each row from `first` on.
-  int* went_to;             ///< For the `width` rows from `first` on.
-  int* place_of = nullptr;  ///< Only for a block: where each row of A is after it, unless it was a pivot before.
+  List came_from;      ///< For each row from `first` on.
+  List went_to;        ///< For the `width` rows from `first` on.
+  List place_of = {};  ///< Only for a block: where each row of A is after it, unless it was a pivot before.
 };
 
-/// An n×n matrix that is being factored.
+/// The n×n pages that are being factored.
 struct Factoring {
   Columns a;
   int n;
-  int* pivots;
-  int* order;  ///< Row i of L·U is row `order[i]` of A.
-  int* info;
+  List pivots;
+  List order;  ///< Row i of L·U is row `order[i]` of A.
+  List info;
 };
 
 /// Prepares the kernels for the current GPU, and tells whether they can run there.
@@ -58,7 +70,7 @@ void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& pan
 /// Applies the moves to `count` columns.
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count);
 
-/// The columns at which the blocks end. Each block has a list `place_of`, and these lie end to end.
+/// The columns at which the blocks end. Each block has a List `place_of`, and these lie end to end.
 struct Blocks {
   static constexpr int most = 64;
   int count = 0;
@@ -70,13 +82,13 @@ struct Blocks {
 void settle_rows(cudaStream_t stream, const Factoring& matrix, const Blocks& blocks);
 
 /// Row i of each of `count` columns becomes what row `order[i]` was.
-void gather_rows(cudaStream_t stream, const int* order, int n, const Columns& columns, Index count);
+void gather_rows(cudaStream_t stream, const List& order, int n, const Columns& columns, Index count);
 
 /// Copies what lies below the diagonal.
 void copy_below_diagonal(cudaStream_t stream, int n, const Columns& source, const Columns& destination);
 
 /// Column `order[k]` of X becomes column k of the unit lower triangle in `lower`, or of I if that has no data.
-void scatter_unit_lower(cudaStream_t stream, const int* order, int n, const Columns& lower, const Columns& x);
+void scatter_unit_lower(cudaStream_t stream, const List& order, int n, const Columns& lower, const Columns& x);
 
 struct Triangle {
   bool is_upper, is_unit;

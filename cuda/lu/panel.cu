@@ -160,7 +160,7 @@ __global__ void __launch_bounds__(most_threads, 1)
     row_of_a[r] = moves.first > 0 && home < matrix.n ? matrix.order[home] : home;
     row_in_block[r] = moves.first > block.first && home < matrix.n ? block.came_from[home] : home;
   }
-  const int earlier_zero_pivot = moves.first > 0 ? *matrix.info : 0;
+  const int earlier_zero_pivot = moves.first > 0 ? matrix.info[0] : 0;
 
   panel.eliminate();
 
@@ -173,7 +173,7 @@ __global__ void __launch_bounds__(most_threads, 1)
     note_move(block, row_in_block[r], panel.position(r));
   }
   if (panel.home(0) < moves.first + moves.width) matrix.pivots[panel.home(0)] = panel.pivot_row() + 1;
-  if (panel.home(0) == moves.first && earlier_zero_pivot == 0) *matrix.info = panel.first_zero_pivot();
+  if (panel.home(0) == moves.first && earlier_zero_pivot == 0) matrix.info[0] = panel.first_zero_pivot();
 }
 
 struct PanelKernel {
@@ -203,7 +203,7 @@ int panel_width(Type type, int m) { return kernel_for(type, panel_layout(m)).wid
 void factor_panel(cudaStream_t stream, const Factoring& matrix, const Moves& panel, const Moves& block) {
   const PanelLayout layout = panel_layout(matrix.n - panel.first);
   hopper::launch_early(stream, kernel_for(matrix.a.type, layout).function,
-                       {layout.blocks, layout.threads, layout.blocks}, matrix, panel, block);
+                       {on_each_page(matrix.a, layout.blocks), layout.threads, layout.blocks}, matrix, panel, block);
 }
 
 bool set_up_kernels() {

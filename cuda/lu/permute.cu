@@ -10,14 +10,8 @@ constexpr int most_column_threads = 1024;
 constexpr int most_shared_bytes = 128 << 10;
 
 template <class T>
-__device__ __forceinline__ T* column_buffer() {
-  extern __shared__ __align__(16) char bytes[];
-  return reinterpret_cast<T*>(bytes);
-}
-
-template <class T>
 __global__ void move_kernel(Moves moves, Columns columns) {
-  T* top = column_buffer<T>();
+  T* top = dynamic_shared<T>();
   T* column = entry<T>(columns, 0, blockIdx.x);
   const int below = moves.first + moves.width;
   hopper::wait_for_previous_kernel();
@@ -36,7 +30,7 @@ __global__ void move_kernel(Moves moves, Columns columns) {
 /// For i in [first, n), row i of the block's column becomes what row `source(i)` was, which is in that range too.
 template <class T, class Source>
 __device__ __forceinline__ void permute_column(const Columns& columns, int first, int n, Source source) {
-  T* __restrict__ before = column_buffer<T>();
+  T* __restrict__ before = dynamic_shared<T>();
   T* __restrict__ column = entry<T>(columns, 0, blockIdx.x);
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
@@ -48,7 +42,7 @@ __device__ __forceinline__ void permute_column(const Columns& columns, int first
 }
 
 template <class T>
-__global__ void __launch_bounds__(most_column_threads) gather_kernel(const int* order, int n, Columns columns) {
+__global__ void __launch_bounds__(most_column_threads) gather_kernel(List order, int n, Columns columns) {
   permute_column<T>(columns, 0, n, [&](int i) { return order[i]; });
 }
 
@@ -57,14 +51,14 @@ __global__ void __launch_bounds__(most_column_threads)
     settle_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Blocks blocks) {
   int block = 0;
   while (blocks.end[block] <= blockIdx.x) ++block;
-  const int* place_of = blocks.place_of + block * matrix.n;
+  const List place_of{blocks.place_of + block * matrix.a.pages * matrix.n, matrix.n};
   permute_column<T>(matrix.a, blocks.end[block], matrix.n, [&](int i) { return place_of[matrix.order[i]]; });
 }
 
 template <class T>
-hopper::Geometry for_whole_columns(int n, Index count) {
+hopper::Geometry for_whole_columns(const Columns& columns, int n, Index count) {
   const Index wanted = divide_up(n, 8 * warp_size) * warp_size;
-  return {narrow<unsigned>(count), narrow(std::min<Index>(wanted, most_column_threads)), 1, n * sizeof(T)};
+  return {on_each_page(columns, count), narrow(std::min<Index>(wanted, most_column_threads)), 1, n * sizeof(T)};
 }
 
 template <class T>
@@ -78,48 +72,51 @@ __global__ void copy_below_kernel(int n, Columns source, Columns destination) {
 }
 
 template <class T>
-__global__ void scatter_kernel(const int* order, int n, Columns lower, Columns x) {
+__global__ void scatter_kernel(List order, int n, Columns lower, Columns x) {
   hopper::wait_for_previous_kernel();
   hopper::release_next_kernel();
   const int k = blockIdx.x;
   const T* __restrict__ from = entry<T>(lower, 0, k);
   T* __restrict__ to = entry<T>(x, 0, order[k]);
 #pragma unroll 4
-  for (int i = threadIdx.x; i < n; i += threads) to[i] = i > k && lower.data != nullptr ? from[i] : T(i == k ? 1 : 0);
+  for (int i = threadIdx.x; i < n; i += blockDim.x)
+    to[i] = i > k && lower.data != nullptr ? from[i] : T(i == k ? 1 : 0);
 }
 
 }  // namespace
 
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count) {
   visit_floating(columns.type, [&]<class T> {
-    hopper::launch_early(stream, move_kernel<T>, {narrow<unsigned>(count), threads, 1, 2 * moves.width * sizeof(T)},
-                         moves, columns);
+    hopper::launch_early(stream, move_kernel<T>,
+                         {on_each_page(columns, count), threads, 1, 2 * moves.width * sizeof(T)}, moves, columns);
   });
 }
 
 void settle_rows(cudaStream_t stream, const Factoring& matrix, const Blocks& blocks) {
   if (blocks.count == 1) return;
   visit_floating(matrix.a.type, [&]<class T> {
-    hopper::launch_early(stream, settle_kernel<T>, for_whole_columns<T>(matrix.n, blocks.end[blocks.count - 2]), matrix,
-                         blocks);
+    hopper::launch_early(stream, settle_kernel<T>,
+                         for_whole_columns<T>(matrix.a, matrix.n, blocks.end[blocks.count - 2]), matrix, blocks);
   });
 }
 
-void gather_rows(cudaStream_t stream, const int* order, int n, const Columns& columns, Index count) {
+void gather_rows(cudaStream_t stream, const List& order, int n, const Columns& columns, Index count) {
   visit_floating(columns.type, [&]<class T> {
-    hopper::launch_early(stream, gather_kernel<T>, for_whole_columns<T>(n, count), order, n, columns);
+    hopper::launch_early(stream, gather_kernel<T>, for_whole_columns<T>(columns, n, count), order, n, columns);
   });
 }
 
 void copy_below_diagonal(cudaStream_t stream, int n, const Columns& source, const Columns& destination) {
   visit_floating(source.type, [&]<class T> {
-    hopper::launch_early(stream, copy_below_kernel<T>, {narrow<unsigned>(n), threads}, n, source, destination);
+    hopper::launch_early(stream, copy_below_kernel<T>, {on_each_page(source, n), threads}, n, source, destination);
   });
 }
 
-void scatter_unit_lower(cudaStream_t stream, const int* order, int n, const Columns& lower, const Columns& x) {
+void scatter_unit_lower(cudaStream_t stream, const List& order, int n, const Columns& lower, const Columns& x) {
   visit_floating(x.type, [&]<class T> {
-    hopper::launch_early(stream, scatter_kernel<T>, {narrow<unsigned>(n), threads}, order, n, lower, x);
+    hopper::launch_early(stream, scatter_kernel<T>,
+                         {on_each_page(x, n), std::min(threads, narrow(divide_up(n, 4 * warp_size) * warp_size))},
+                         order, n, lower, x);
   });
 }
 

@@ -68,8 +68,8 @@ __global__ void __launch_bounds__(most_groups* warp_size, 1)
   const int own_group = threadIdx.x / warp_size;
   const int first = own_group * tile_rows;
   const int cols = static_cast<int>(min(count - Index{blockIdx.x} * Cols, Index{Cols}));
-  t.first += blockIdx.y * t.page_step;
-  b.first += Index{blockIdx.x} * Cols * b.col_step + blockIdx.y * b.page_step;
+  t.first += blockIdx.z * t.page_step;
+  b.first += Index{blockIdx.x} * Cols * b.col_step + blockIdx.z * b.page_step;
 
   LeftTile<T, tile_rows> left;
   const auto load_left = [&](int group) {
@@ -117,7 +117,7 @@ void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size,
   visit_floating(t.type, [&]<class T> {
     auto kernel = cols == 8 ? substitute_kernel<T, 8> : substitute_kernel<T, 16>;
     if constexpr (!element::is_complex<T>) kernel = cols == 32 ? substitute_kernel<T, 32> : kernel;
-    const hopper::Geometry geometry{dim3(narrow<unsigned>(divide_up(count, cols)), narrow<unsigned>(b.pages)),
+    const hopper::Geometry geometry{on_each_page(b, divide_up(count, cols)),
                                     narrow(divide_up(size, tile_rows) * warp_size)};
     hopper::launch_early(
         lane.stream(), kernel, geometry,

@@ -12,12 +12,6 @@ template <class T>
 __global__ void __launch_bounds__(threads)
     thin_product_kernel(int rows, int cols, int inner, Columns a, Columns b, Columns c) {
   __shared__ Wide<T> shares[warps][most_thin_columns][tile_rows + 1];
-  const auto to_page = [](Columns& pages) {
-    pages.data = static_cast<T*>(pages.data) + blockIdx.y * pages.page_stride;
-  };
-  to_page(a);
-  to_page(b);
-  to_page(c);
   const int warp = threadIdx.x / warp_size;
   const int first_row = blockIdx.x * tile_rows;
   const int first = warp * share;
@@ -52,8 +46,7 @@ __global__ void __launch_bounds__(threads)
 void subtract_thin_product(cudaStream_t stream, int m, int n, int k, const Columns& a, const Columns& b,
                            const Columns& c) {
   visit_floating(a.type, [&]<class T> {
-    hopper::launch_early(stream, thin_product_kernel<T>,
-                         {dim3(narrow<unsigned>(divide_up(m, tile_rows)), narrow<unsigned>(c.pages)), threads}, m, n, k,
+    hopper::launch_early(stream, thin_product_kernel<T>, {on_each_page(c, divide_up(m, tile_rows)), threads}, m, n, k,
                          a, b, c);
   });
 }

@@ -70,7 +70,7 @@ class Rows {
  private:
   /// Offsets of 32 bits are enough for the blocked LU's sizes, and save registers.
   __device__ __forceinline__ T& at(unsigned row, unsigned col) const {
-    return static_cast<T*>(matrix_.a.data)[row + col * matrix_.n];
+    return entry<T>(matrix_.a, 0, 0)[row + col * matrix_.n];
   }
   __device__ __forceinline__ int came_from(int i) const { return i < 8 ? upper_came_from_ : lower_came_from_; }
 
@@ -165,8 +165,8 @@ void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& pan
     const Index right_strips = divide_up(block_end - below, strip_width<T>);
     const Index left_strips = divide_up((right_strips == 0 ? below : panel.first) - block.first, strip_width<T>);
     const unsigned shares =
-        right_strips == 0 ? 1 : update_shares(divide_up(matrix.n - below, block_rows), right_strips);
-    const dim3 blocks(shares, static_cast<unsigned>(right_strips + divide_up(left_strips, shares)));
+        right_strips == 0 ? 1 : update_shares(divide_up(matrix.n - below, block_rows), right_strips * matrix.a.pages);
+    const dim3 blocks = on_each_page(matrix.a, shares, right_strips + divide_up(left_strips, shares));
     hopper::launch_early(stream, panel.width > 16 ? update_kernel<T, widest_panel<T>> : update_kernel<T, 16>,
                          {blocks, threads, shares}, matrix, panel, previous, block.first, block_end);
   });

@@ -21,8 +21,11 @@ bool try_packed(Lane& lane, const Gemm& call) {
   }
 }
 
+bool has_gram_kernel(const Lane& lane, const Gemm& call) {
+  return prefers_gram_product(call) && lane.gpu().runs_hopper_kernels();
+}
+
 void multiply(Lane& lane, const Gemm& call) {
-  if (uses_small_product(call)) return enqueue_small_product(lane, call);
   if (prefers_tall_product(call) && lane.gpu().runs_hopper_kernels()) return multiply_tall(lane, call);
   if (prefers_deep_product(call) && lane.gpu().runs_hopper_kernels()) return multiply_deep(lane, call);
   if (packs_operands(lane, call) && try_packed(lane, call)) return;
@@ -37,7 +40,17 @@ bool packs_operands(const Lane& lane, const Gemm& call) {
 }
 
 void enqueue(Lane& lane, const Gemm& call) {
-  multiply(lane, call);
+  if (prefers_outer_product(call)) {
+    enqueue(lane, as_program(call));
+  } else if (uses_small_product(call) && !(is_complex(call.type) && has_gram_kernel(lane, call))) {
+    enqueue_small_product(lane, call);
+    // Both sides have the same real terms, in the same order.
+    if (!is_complex(call.type)) return;
+  } else if (has_gram_kernel(lane, call)) {
+    return multiply_gram(lane, call);
+  } else {
+    multiply(lane, with_pages_joined(call));
+  }
   if (call.symmetry != Symmetry::none) mirror(lane, call);
 }
 

@@ -10,6 +10,9 @@ void multiply_tall(Lane& lane, const Gemm& call);
 /// k is long, and C is at most 32×32.
 void multiply_deep(Lane& lane, const Gemm& call);
 
+/// Pages with a symmetry, which they get exactly.
+void multiply_gram(Lane& lane, const Gemm& call);
+
 // These two throw OutOfMemory before they launch anything.
 
 /// Doubles at any address and of any extents.

@@ -1,67 +1,13 @@
 // Products with one long extent and two short ones, which memory bounds. Warps read their tiles straight from it.
 #include "kernels/launch.cuh"
-#include "kernels/warp_tile.cuh"
 #include "products/products.hpp"
+#include "products/strided.cuh"
 
 namespace cayley::detail::cuda {
 namespace {
 
 constexpr int warps = 8;
 constexpr int threads = warps * warp_size;
-
-template <class T>
-struct Strided {
-  T* data;
-  Steps steps;
-  bool is_conjugate;
-
-  explicit Strided(const BlasMatrix& matrix)
-      : data(static_cast<T*>(matrix.data)), steps(steps_of(matrix)), is_conjugate(matrix.op == Op::adjoint) {}
-
-  [[nodiscard]] Strided transposed() const {
-    Strided result = *this;
-    result.steps = {steps.col, steps.row};
-    return result;
-  }
-
-  __device__ __forceinline__ T& at(Index row, Index col) const { return data[row * steps.row + col * steps.col]; }
-  __device__ __forceinline__ T read(Index row, Index col, bool exists) const {
-    const T value = exists ? at(row, col) : T(0);
-    return is_conjugate ? element::conjugate(value) : value;
-  }
-};
-
-template <class T>
-struct Product {
-  Strided<T> a, b, c;
-  Index m, n, k;
-  T alpha, beta;
-
-  explicit Product(const Gemm& call)
-      : a(call.a),
-        b(call.b),
-        c(call.c),
-        m(call.m),
-        n(call.n),
-        k(call.k),
-        alpha(call.alpha.as<T>()),
-        beta(call.beta.as<T>()) {}
-
-  [[nodiscard]] Product transposed() const {
-    Product result = *this;
-    result.a = b.transposed();
-    result.b = a.transposed();
-    result.c = c.transposed();
-    std::swap(result.m, result.n);
-    return result;
-  }
-
-  __device__ __forceinline__ void finish(Index row, Index col, Wide<T> sum) const {
-    Wide<T> result = widen(alpha) * sum;
-    if (!(beta == T(0))) result = result + widen(beta) * widen(c.at(row, col));
-    c.at(row, col) = element::convert<T>(result);
-  }
-};
 
 /// Enough tiles for each warp that their loads keep the memory busy.
 template <class T, int Size>
@@ -117,12 +63,7 @@ __global__ void __launch_bounds__(threads)
 
   Tile<T, tile_rows> sums = {};
   for (Index first = Index{share * warps + warp} * depth; first < p.k; first += share_count * warps * depth) {
-    const int terms = static_cast<int>(min(p.k - first, Index{depth}));
-    LeftTile<T, depth> left;
-    LeftTile<T, depth> right_transposed;
-    left.load([&](int i, int k) { return p.a.read(first_row + i, first + k, i < rows && k < terms); });
-    right_transposed.load([&](int j, int k) { return p.b.read(first + k, first_col + j, j < cols && k < terms); });
-    sums.add_product(left, right_transposed);
+    p.template add_terms<depth>(sums, first_row, first_col, first);
   }
   sums.each([&](int i, int j, const Wide<T>& sum) { of_warp[warp][j][i] = sum; });
   __syncthreads();
@@ -144,7 +85,7 @@ __global__ void add_shares_kernel(const __grid_constant__ Product<T> p, const Wi
 #pragma unroll 8
   for (int share = lane(); share < share_count; share += warp_size)
     sum = sum + shares[blockIdx.x * share_count + share];
-  for (int distance = 1; distance < warp_size; distance *= 2) sum = sum + from_lane(sum, lane() ^ distance);
+  for (int distance = 1; distance < warp_size; distance *= 2) sum = sum + from_partner(sum, distance);
   if (lane() == 0) p.finish(blockIdx.x % p.m, blockIdx.x / p.m, sum);
 }
 

@@ -131,6 +131,7 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }
+  [[nodiscard]] bool fuses(const Softmax& call) const override { return uses_softmax_kernel(call); }
   [[nodiscard]] pagewise::Way way_for(const pagewise::Decompose& call) const override {
     if (prefers_tile(call) && fits_in_tile(gpu_, call)) return pagewise::Way::tile;
     const DeviceScope scope(gpu_.index);

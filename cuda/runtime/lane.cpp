@@ -69,7 +69,7 @@ cusolverDnHandle_t Lane::solver(Type type) {
 }
 
 void Lane::make_handles_for(const Call& call) {
-  if (std::holds_alternative<Program>(call)) return;
+  if (std::holds_alternative<Program>(call) || std::holds_alternative<Softmax>(call)) return;
   (void)blas();
   if (std::holds_alternative<Getrf>(call) || std::holds_alternative<Getrs>(call) ||
       std::holds_alternative<Getri>(call) || std::holds_alternative<pagewise::Lapack>(call)) {

@@ -90,6 +90,7 @@ void enqueue(Lane& lane, const Getrf& call);
 void enqueue(Lane& lane, const Getrs& call);
 void enqueue(Lane& lane, const Getri& call);
 void enqueue(Lane& lane, const Program& program);
+void enqueue(Lane& lane, const Softmax& call);
 void enqueue(Lane& lane, const Random& call);
 void enqueue(Lane& lane, const pagewise::Refactor& call);
 void enqueue(Lane& lane, const pagewise::Judge& call);

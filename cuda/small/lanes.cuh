@@ -10,23 +10,11 @@
 
 namespace cayley::detail::cuda::small {
 
-/// The value that lane `source` of the group has.
-template <int Lanes, class V>
-__device__ V from_lane(V value, int source) {
-  if constexpr (Lanes > 1) {
-    int words[(sizeof(V) + 3) / 4] = {};
-    std::memcpy(words, &value, sizeof(V));
-    for (int& word : words) word = __shfl_sync(all_lanes, word, source, Lanes);
-    std::memcpy(&value, words, sizeof(V));
-  }
-  return value;
-}
-
 template <int Lanes, class V, class Merge>
 __device__ V reduce_lanes(V value, Merge merge) {
 #pragma unroll
   for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-    value = merge(value, from_lane<Lanes>(value, threadIdx.x ^ distance));
+    value = merge(value, from_partner(value, distance));
   }
   return value;
 }

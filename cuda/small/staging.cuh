@@ -2,21 +2,15 @@
 #pragma once
 
 #include "backend/fused_solve.hpp"
+#include "kernels/divisor.hpp"
 #include "kernels/launch.cuh"
+#include "kernels/warp.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
 namespace cayley::detail::cuda::small {
 
-/// Division as one multiplication. It is exact while the dividend times the divisor is below 2³¹.
-struct Divisor {
-  explicit Divisor(Index divisor) : value(static_cast<int>(divisor)), magic((1U << 31U) / value + 1) {}
-
-  friend __device__ int operator/(int dividend, const Divisor& d) { return __umulhi(2 * dividend, d.magic); }
-
-  int value;
-  unsigned magic;
-};
+using kernels::Divisor;
 
 /// Pages in global memory as lines: their columns, or their rows if the entries of those lie closer together.
 struct Lines {
@@ -98,12 +92,6 @@ __device__ inline void prefetch(const void* global) {
 __device__ inline void finish_loading() {
   __pipeline_commit();
   __pipeline_wait_prior(0);
-}
-
-template <class T>
-__device__ T* dynamic_shared() {
-  extern __shared__ __align__(16) char bytes[];
-  return reinterpret_cast<T*>(bytes);
 }
 
 }  // namespace cayley::detail::cuda::small

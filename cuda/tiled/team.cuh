@@ -34,7 +34,7 @@ class TileTeam {
   template <class... V>
   __device__ void group_sums(V&... values) const {
     for (int distance = 1; distance < lanes_; distance *= 2)
-      ((values = values + exchange(group_mask_, values, distance)), ...);
+      ((values = values + from_partner(values, distance, group_mask_)), ...);
   }
 
   /// `merge` must not depend on the order of its two arguments.
@@ -65,18 +65,10 @@ class TileTeam {
     return values;
   }
 
-  template <class V>
-  __device__ static V exchange(unsigned mask, V value, int distance) {
-    unsigned words[(sizeof(V) + 3) / 4] = {};
-    memcpy(words, &value, sizeof(V));
-    for (unsigned& word : words) word = __shfl_xor_sync(mask, word, distance);
-    memcpy(&value, words, sizeof(V));
-    return value;
-  }
-
   template <class V, class Merge>
   __device__ V across_lanes(V value, Merge merge, int count) const {
-    for (int distance = 1; distance < count; distance *= 2) value = merge(value, exchange(team_mask_, value, distance));
+    for (int distance = 1; distance < count; distance *= 2)
+      value = merge(value, from_partner(value, distance, team_mask_));
     return value;
   }
 

@@ -27,13 +27,8 @@ Index tasks_of(const Decompose& call) {
 std::size_t room_on(const Gpu& gpu) { return gpu.most_shared_bytes - TileTeam::shared_bytes; }
 
 template <class TiledCall>
-std::size_t bytes_of(const TiledCall& call) {
-  return visit_floating(call.type, [&]<class T> { return pagewise::tile_bytes<T>(call); });
-}
-
-template <class TiledCall>
 void launch_tiles(const Lane& lane, const TiledCall& call) {
-  const Index bytes = narrow<Index>(bytes_of(call));
+  const Index bytes = narrow<Index>(tile_bytes(call));
   const TileLayout layout = tile_layout(call, tasks_of(call), bytes, lane.gpu().multiprocessors);
   visit_floating(call.type, [&]<class T> {
     pagewise::visit_work<T>(call, [&]<class Work> {
@@ -51,8 +46,8 @@ void launch_tiles(const Lane& lane, const TiledCall& call) {
 
 }  // namespace
 
-bool fits_in_tile(const Gpu& gpu, const Decompose& call) { return bytes_of(call) <= room_on(gpu); }
-bool fits_in_tile(const Gpu& gpu, const Trsm& call) { return bytes_of(call) <= room_on(gpu); }
+bool fits_in_tile(const Gpu& gpu, const Decompose& call) { return tile_bytes(call) <= room_on(gpu); }
+bool fits_in_tile(const Gpu& gpu, const Trsm& call) { return tile_bytes(call) <= room_on(gpu); }
 
 void enqueue(Lane& lane, const Decompose& call) { launch_tiles(lane, call); }
 void enqueue_tiled(Lane& lane, const Trsm& call) { launch_tiles(lane, call); }

@@ -42,9 +42,9 @@ int main() {
 
   // A page for each filter: the state, its covariance, the sensor's noise and the latest measurement.
   Mat x = Mat::zeros({4, 1, filters});
-  Mat p = 10 * Mat::identity(4, filters);
+  Mat p = 10 * Mat::identity({4, 4, filters});
   const cy::Scalar<double> noise(0.1 + 0.2 * Mat::uniform({1, 1, filters}, /*seed=*/1));
-  const Mat r = noise * noise * Mat::identity(2, filters);
+  const Mat r = noise * noise * Mat::identity({2, 2, filters});
   Mat z = Mat::zeros({2, 1, filters});
 
   const cy::Graph step = cy::record([&] {

@@ -17,7 +17,8 @@ class Expr : public detail::Readable<Expr<T>, T> {
   explicit Expr(detail::NodePtr node) noexcept : node_(std::move(node)) {}
   // Moves copy, so that an expression always has a formula.
   Expr(const Expr&) = default;
-  Expr& operator=(const Expr&) = default;
+  /// Not of a temporary, since `transpose(a) = b` would compile and write nothing.
+  Expr& operator=(const Expr&) & = default;
   ~Expr() = default;
 
   [[nodiscard]] Shape shape() const noexcept { return detail::shape_of(node_); }

@@ -11,7 +11,7 @@ namespace cayley {
 
 namespace detail {
 
-/// For each vector of T formulas of shape M×N×P, a T × M × (N·P) matrix. If P is 1, the formulas may
+/// For each vector of K formulas of shape M×N×P, a K × M × (N·P) matrix. If P is 1, the formulas may
 /// bring pages of their own.
 [[nodiscard]] std::vector<Window> evaluate_vectors(std::span<const std::vector<NodePtr>> vectors,
                                                    std::span<const Type> types, const Shape& arguments, Device device);
@@ -74,8 +74,8 @@ template <class F, detail::Argument... A>
   return Expr<T>(detail::spread("map", detail::node_for<T>(result), arguments.shape, arguments.device));
 }
 
-/// As `map`, for a function that returns a vector or array of T symbols. For M×N arguments the result is a Matrix of
-/// T rows, M columns and N pages; for M×N×P it has N·P pages. A function that returns a pair or tuple of vectors
+/// As `map`, for a function that returns a vector or array of K symbols. For M×N arguments the result is a Matrix of
+/// K rows, M columns and N pages; for M×N×P it has N·P pages. A function that returns a pair or tuple of vectors
 /// gives a pair or tuple of such matrices. All come from one kernel, at once and without waiting.
 template <class F, detail::Argument... A>
 [[nodiscard]] auto map_vector(F&& function, const A&... a) {

@@ -63,8 +63,10 @@ class Matrix : public detail::Stored<Matrix<T>, T> {
   [[nodiscard]] static Matrix zeros(const Shape& shape) { return filled("zeros", shape, T(0)); }
   [[nodiscard]] static Matrix ones(const Shape& shape) { return filled("ones", shape, T(1)); }
   [[nodiscard]] static Matrix constant(const Shape& shape, const T& value) { return filled("constant", shape, value); }
-  [[nodiscard]] static Matrix identity(Index n, Index pages = 1) {
-    return Matrix(detail::evaluate(detail::identity("identity", {n, n, pages}, detail::number(T(1)))));
+  [[nodiscard]] static Matrix identity(Index n) { return identity({n, n}); }
+  /// Ones on the main diagonal of each page, which need not be square.
+  [[nodiscard]] static Matrix identity(const Shape& shape) {
+    return Matrix(detail::evaluate(detail::identity("identity", shape, detail::number(T(1)))));
   }
 
   /// Uniform in [0, 1), as are both parts of a complex entry. The same on every device.

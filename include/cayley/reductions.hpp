@@ -98,5 +98,10 @@ template <MatrixOperand A>
 [[nodiscard]] Scalar<Real<typename A::value_type>> norm(const A& a, Norm kind = Norm::frobenius) {
   return Scalar<Real<typename A::value_type>>(detail::norm(a.node(), kind));
 }
+/// The Euclidean length of each column, each row, or each position across the pages.
+template <MatrixOperand A>
+[[nodiscard]] Matrix<Real<typename A::value_type>> norm(const A& a, Axis axis) {
+  return Matrix<Real<typename A::value_type>>(detail::reduce("norm", detail::Reduction::norm, a.node(), axis));
+}
 
 }  // namespace cayley

@@ -51,21 +51,15 @@ class Scalar {
   [[nodiscard]] T value() const {
     detail::require_one_page("value", window().shape);
     T result{};
-    read(&result, 1);
+    detail::copy_to_host("reading a Scalar", detail::leaf(window()), &result, {1, Layout::col_major, {}});
     return result;
   }
   operator T() const { return value(); }
 
   /// The value of every page. Waits.
   [[nodiscard]] std::vector<T> to_host() const {
-    // std::vector<bool> has no array to copy into.
-    std::vector<std::conditional_t<std::same_as<T, bool>, unsigned char, T>> values(static_cast<std::size_t>(pages()));
-    read(values.data(), values.size());
-    if constexpr (std::same_as<T, bool>) {
-      return {values.begin(), values.end()};
-    } else {
-      return values;
-    }
+    return detail::to_vector<T>("reading a Scalar", detail::leaf(window()), static_cast<std::size_t>(pages()),
+                                Layout::col_major);
   }
 
   /// Prints the value, or those of all pages in brackets. Waits.
@@ -78,10 +72,6 @@ class Scalar {
   [[nodiscard]] detail::NodePtr node() const { return detail::uniform_leaf(window()); }
 
  private:
-  void read(void* values, std::size_t count) const {
-    detail::copy_to_host("reading a Scalar", detail::leaf(window()), values, {count, Layout::col_major, {}});
-  }
-
   detail::Owner owner_;
 };
 

@@ -95,8 +95,9 @@ class Backend {
   /// that.
   [[nodiscard]] virtual bool mishandles_zero_pivots(const LuFactors& /*factors*/) const { return false; }
 
-  /// Whether `run` takes a call with this goal, type and sizes.
+  /// Whether `run` takes such a call. Its addresses do not count.
   [[nodiscard]] virtual bool fuses(const FusedSolve& /*call*/) const { return false; }
+  [[nodiscard]] virtual bool fuses(const Softmax& /*call*/) const { return false; }
   /// Only the method, type and sizes count.
   [[nodiscard]] virtual pagewise::Way way_for(const pagewise::Decompose& call) const = 0;
   /// A word of host memory that calls can write, so that learning their verdict needs no transfer.

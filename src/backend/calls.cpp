@@ -62,6 +62,24 @@ Program as_program(const Geam& call) {
   return program;
 }
 
+Program as_program(const Gemm& call) {
+  Program program = program_over({call.m, call.n, call.pages});
+  const auto add_line = [&](const BlasMatrix& matrix, int repeated) {
+    Input& line =
+        program.inputs.emplace_back(Input{.data = matrix.data, .position = position_of(matrix), .type = call.type});
+    line.position.stride[repeated] = 0;
+    return input_value(program.inputs.size() - 1);
+  };
+  std::array<int, 4> operands{add_line(call.a, 1), add_line(call.b, 0)};
+  if (call.b.op == Op::adjoint) std::swap(operands[0], operands[1]);
+  const bool conjugates = call.a.op == Op::adjoint || call.b.op == Op::adjoint;
+  program.instructions.push_back(
+      {conjugates ? Function::conj_multiply : Function::multiply, call.type, call.type, 2, operands});
+  program.outputs.push_back({call.c.data, position_of(call.c), call.type, 0});
+  arrange(program);
+  return program;
+}
+
 BlasTriangle blas_triangle(const pagewise::Trsm& call) {
   const Op op = !call.is_transposed ? Op::none : call.is_conjugate ? Op::adjoint : Op::transpose;
   return {{call.t.data, call.is_transposed ? call.t.row : call.t.col, call.t.page, op},

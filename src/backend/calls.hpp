@@ -11,6 +11,7 @@
 #include "backend/types.hpp"
 
 #include <string>
+#include <utility>
 #include <variant>
 
 namespace cayley::detail {
@@ -46,6 +47,24 @@ struct Gemm {
   Symmetry symmetry = Symmetry::none;
 };
 
+/// Whether C is just a column times a row, of which one at most is conjugated.
+constexpr bool is_outer_product(const Gemm& call) {
+  return call.k == 1 && call.alpha.re == 1 && call.alpha.im == 0 && call.beta.re == 0 && call.beta.im == 0 &&
+         (call.a.op != Op::adjoint || call.b.op != Op::adjoint);
+}
+
+/// Such a product as an arranged element program.
+[[nodiscard]] Program as_program(const Gemm& call);
+
+/// One A times the pages of B is one product with B's pages side by side, where they and those of C lie so.
+constexpr Gemm with_pages_joined(Gemm call) {
+  const auto runs_on = [&](const BlasMatrix& matrix) {
+    return matrix.op == Op::none && matrix.page_stride == call.n * matrix.leading_dimension;
+  };
+  if (call.a.page_stride == 0 && runs_on(call.b) && runs_on(call.c)) call.n *= std::exchange(call.pages, 1);
+  return call;
+}
+
 /// y = α·op(A)·x + β·y, where A is stored as rows×cols.
 struct Gemv {
   Type type;
@@ -76,6 +95,22 @@ constexpr bool has_bare_complex_term(const Geam& call) {
 /// The same sum as an arranged element program, for where BLAS has no such call.
 [[nodiscard]] Program as_program(const Geam& call);
 
+/// exp(a) over its sum along the axis, into packed pages. Only for a back end whose `fuses` agrees.
+struct Softmax {
+  Type type;
+  Shape shape;
+  Axis axis;
+  StridedPages a = {}, result = {};
+
+  [[nodiscard]] constexpr Index length() const {
+    return axis == Axis::each_column ? shape.rows : axis == Axis::each_row ? shape.cols : shape.pages;
+  }
+  [[nodiscard]] constexpr Index lines() const { return shape.rows * shape.cols * shape.pages / length(); }
+  [[nodiscard]] constexpr bool writes_contiguous_lines() const {
+    return axis == Axis::each_column || (shape.rows == 1 && (axis == Axis::each_row || shape.cols == 1));
+  }
+};
+
 /// Fills packed entries. With a `state`, its two integers are the seed and the number of the draw, which advances.
 struct Random {
   Type type;
@@ -87,6 +122,8 @@ struct Random {
 
   /// How many real numbers the entries consist of.
   [[nodiscard]] Index numbers() const { return shape.rows * shape.cols * shape.pages * (is_complex(type) ? 2 : 1); }
+  /// The generator gives 16 bytes of them at a time.
+  [[nodiscard]] Index groups() const { return divide_up(numbers() * size_of(real_type(type)), 16); }
 };
 
 /// Packed n×n pages of L and U, with n of LAPACK's pivots, which count from 1, for each. Behind all the
@@ -132,8 +169,8 @@ struct BlasTriangle {
 /// The program that writes packed n×n identities.
 [[nodiscard]] Program identity_program(const LuFactors& factors, void* x);
 
-using Call = std::variant<Gemm, Gemv, Geam, Program, Random, Getrf, Getrs, Getri, pagewise::Judge, pagewise::Seal,
-                          pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve,
+using Call = std::variant<Gemm, Gemv, Geam, Program, Softmax, Random, Getrf, Getrs, Getri, pagewise::Judge,
+                          pagewise::Seal, pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve,
                           pagewise::Decompose, pagewise::Stage, pagewise::StageCholesky, pagewise::FinishCholesky,
                           pagewise::Lapack, pagewise::FormQ, pagewise::Finish, pagewise::Vet, pagewise::Trsm,
                           pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;

@@ -40,6 +40,7 @@ std::string text(const Program& call) {
   return fmt::format("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
                      call.is_single() ? "single" : "fused");
 }
+std::string text(const Softmax& call) { return "softmax " + describe(call.shape); }
 std::string text(const Random& call) { return "random " + describe(call.shape); }
 std::string text(const Getrf& call) { return squares("getrf", call.factors.n, call.factors.pages); }
 std::string text(const Getrs& call) {

@@ -95,6 +95,8 @@ Index Program::reduced_count() const {
   return count;
 }
 
+Index Program::result_count() const { return extent[0] * extent[1] * extent[2] / reduced_count(); }
+
 bool Program::is_tiled() const {
   return std::min(extent[0], extent[1]) >= smallest_tile && (!reduction || reduces(1)) &&
          std::ranges::any_of(inputs, &Input::crosswise);
@@ -111,7 +113,7 @@ bool Program::is_single() const {
         reduction == Reduction::sum && (function == Function::abs || function == Function::conj_multiply);
     return plain_inputs && !is_tiled() && (function == Function::copy || summed);
   }
-  if (is_tiled()) return plain_inputs && function == Function::copy;
+  if (is_tiled()) return plain_inputs && (function == Function::copy || function == Function::conj);
   const auto is_position = [](const Input& input) { return input.source == Source::position; };
   return plain_inputs || (takes_any_input(function) && std::ranges::none_of(inputs, is_position));
 }

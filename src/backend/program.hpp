@@ -57,6 +57,7 @@ struct Program {
   [[nodiscard]] bool reduces(int dimension) const { return reduction && outputs[0].position.stride[dimension] == 0; }
   /// How many entries fold into each result.
   [[nodiscard]] Index reduced_count() const;
+  [[nodiscard]] Index result_count() const;
   /// Whether it has crosswise inputs, and room in both dimensions for tiles to pay.
   [[nodiscard]] bool is_tiled() const;
   /// Whether it is one operation, for which a GPU has a kernel compiled ahead of time.

@@ -34,14 +34,15 @@ void run(const Getri& call) {
 }
 
 void run(const FusedSolve& /*call*/) { throw DeviceError("the CPU has no fused solver"); }
+void run(const Softmax& /*call*/) { throw DeviceError("the CPU has no fused softmax"); }
 
 void run(const Random& call) {
   const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
   const std::uint64_t draw = call.state != nullptr ? call.state[1]++ : 0;
   visit_floating(call.type, [&]<class T> {
     const Index count = call.numbers();
-    for (Index pair = 0; 2 * pair < count; ++pair) {
-      element::write_random_pair<T>(static_cast<element::Real<T>*>(call.data), count, pair, call.normal, seed, draw);
+    for (Index group = 0, groups = call.groups(); group < groups; ++group) {
+      element::write_random_group<T>(call.data, count, group, call.normal, seed, draw);
     }
   });
 }

@@ -9,11 +9,6 @@ namespace cayley::detail::cpu {
 namespace {
 
 template <class TiledCall>
-std::size_t tile_bytes(const TiledCall& call) {
-  return visit_floating(call.type, [&]<class T> { return pagewise::tile_bytes<T>(call); });
-}
-
-template <class TiledCall>
 void process_tiles(const TiledCall& call) {
   const std::span<std::byte> scratch = workspace(work_bytes(call));
   visit_floating(call.type, [&]<class T> {

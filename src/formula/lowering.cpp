@@ -44,6 +44,9 @@ Lowering::Outcome Lowering::try_in_place(const Window& destination, const NodePt
     // The operand is computed straight into the destination, seen in the operand's shape.
     const auto seen = node->shape == destination.shape ? try_reshape(destination, node->slots[0]->shape) : std::nullopt;
     if (seen) return try_in_place(*seen, node->slots[0]);
+  } else if (node->kind == Node::Kind::transpose && node->slots[0]->kind == Node::Kind::reshape) {
+    // That saves `from_pages` a pass, unless BLAS is to write a destination with such strides.
+    if (try_in_place(transposed(destination), node->slots[0]) == Outcome::done) return Outcome::done;
   } else if (node->type != Type::int64 && node->type != Type::boolean) {
     if (const Outcome outcome = try_product(destination, node); outcome != Outcome::does_not_apply) return outcome;
     if (const Outcome outcome = try_sum(destination, node); outcome != Outcome::does_not_apply) return outcome;

@@ -3,6 +3,7 @@
 
 #include <cayley/scalar.hpp>
 
+#include "backend/element/functions.hpp"
 #include "backend/types.hpp"
 #include "core/checks.hpp"
 #include "core/devices.hpp"
@@ -15,6 +16,10 @@ namespace cayley::detail {
 namespace {
 
 int capped_sum(int a, int b) { return std::min(a + b, 1 << 29); }
+
+bool is_simple_exponent(const Node& node) {
+  return node.kind == Node::Kind::number && node.value.im == 0 && element::is_simple_exponent(node.value.re);
+}
 
 std::shared_ptr<Node> make_leaf(const Window& window) {
   auto node = std::make_shared<Node>(Node::Kind::leaf, window.type, window.shape);
@@ -177,7 +182,8 @@ NodePtr elementwise(const char* operation, Function function, Type type, std::in
 
   const auto node = make_node(operation, Node::Kind::elementwise, has_real_result ? real_type(type) : type,
                               common_shape(operation, operands), {});
-  node->function = function;
+  node->function =
+      function == Function::pow && is_simple_exponent(*operands.begin()[1]) ? Function::simple_power : function;
   node->uniform = std::ranges::all_of(operands, &Node::uniform);
   for (const NodePtr& operand : operands) node->add_operand(operation, convert(operand, type));
   return node;

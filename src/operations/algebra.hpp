@@ -59,6 +59,9 @@ inline Value times(const Value& a, const Value& line) { return entrywise(Functio
 inline Value over(const Value& a, const Value& line) { return entrywise(Function::divide, a, against(a, line)); }
 
 inline Value adjoint_of(const Value& a) { return adjoint(a); }
+inline Window columns(const Window& a, Index first, Index count) {
+  return block("*", a, 0, first, a.shape.rows, count);
+}
 inline Value columns(const Value& a, Index first, Index count) {
   return block("*", a, 0, first, a.shape().rows, count);
 }

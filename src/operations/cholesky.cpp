@@ -75,11 +75,8 @@ class ProbedCholesky {
 
   /// X, or NaN in each page that is singular or not finite.
   [[nodiscard]] Window sealed(const Window& x) const {
-    const Value is_regular = entrywise(Function::less, smallest_trusted(l_.type), smallest_eigenvalue());
-    const Value is_finite = entrywise(Function::equal, each_page(reduce("solve", Reduction::sum, 0 * Value(x))), 0);
-    const double nan = element::not_a_number<double>();
-    return computed(entrywise(Function::select, entrywise(Function::multiply, is_regular, is_finite), x,
-                              Value(number(x.type, Number{nan, nan, 0}))));
+    seal(x, computed(entrywise(Function::less, smallest_trusted(l_.type), smallest_eigenvalue())));
+    return x;
   }
 
  private:

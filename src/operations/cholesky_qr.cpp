@@ -39,7 +39,7 @@ Factors cholesky_qr(const Subject& subject, const Window& a) {
   const auto [m, n, pages] = a.shape;
   const Index k = std::min(m, n);
   // It becomes Qᴴ. In double precision, floats need one pass and may be as ill-conditioned as they can be.
-  const Window w = computed(convert(adjoint(columns(a, 0, k)), wide_type(a.type)));
+  const Window w = computed(convert(adjoint_of(columns(a, 0, k)), wide_type(a.type)));
   Window l = orthonormalize_rows(w, gram_of_rows(w));
 
   // The second term keeps out what is not finite, and what would overflow in R.

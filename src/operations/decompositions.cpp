@@ -25,7 +25,7 @@ Window completed(const char* operation, const Window& q) {
   if (m == k) return q;
   const NodePtr padded = join(operation, leaf(q), Edge::right, zeros(q.type, {m, m - k, pages}));
   const Window square = decompose({operation, q.shape}, Method::qr, evaluate(padded)).left;
-  return computed(join(operation, leaf(q), Edge::right, columns(square, k, m - k)));
+  return computed(join(operation, leaf(q), Edge::right, leaf(columns(square, k, m - k))));
 }
 
 /// 1 for each singular value that counts, and 0 for the others.

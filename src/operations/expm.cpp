@@ -127,9 +127,8 @@ Window expm(const NodePtr& a) {
       download_real(operation, reduce(operation, Reduction::max, extremes, Axis::across_pages));
   if (!std::isfinite(largest[1])) {
     const Index page = pages_not_below(download_real(operation, powers.squarings()), element::huge<double>).front();
-    const Window finite =
-        reduce(operation, Reduction::sum, entrywise(Function::abs, 0 * Value(page_range(operation, matrix, page, 1))));
-    subject.refuse(page, download_real(operation, finite)[0] == 0 ? Fault::overflow : Fault::not_finite);
+    const bool is_finite = vet(subject, computed(page_range(operation, matrix, page, 1))).pages().empty();
+    subject.refuse(page, is_finite ? Fault::overflow : Fault::not_finite);
   }
 
   const double reach = largest[0];

@@ -69,14 +69,14 @@ void Factorization::solve_in_place(const Window& b) const {
 }
 
 Verdict Factorization::judge(const Window& inverse) const {
-  Verdict verdict{per_page(real_type(lu_.type)), per_page(Type::boolean)};
+  Verdict verdict{per_page(real_type(lu_.type)), per_page(real_type(lu_.type))};
   if (pages() == 0) return verdict;
   const Window a_sums = column_sums(a_);
   const Window x_sums = column_sums(inverse);
   Submission call;
   call.submit(pagewise::Judge{factored(call), static_cast<int*>(call.read(info_)), call.read(inverse),
                               call.read(a_sums), call.read(x_sums), call.write(verdict.rcond),
-                              static_cast<bool*>(call.write(verdict.regular))});
+                              call.write(verdict.regular)});
   return verdict;
 }
 

@@ -10,7 +10,7 @@ namespace cayley::detail {
 /// The result of the singularity test, for each page.
 struct Verdict {
   Window rcond;
-  Window regular;
+  Window regular;  ///< 1 or 0.
 };
 
 class Factorization {
@@ -25,6 +25,7 @@ class Factorization {
   [[nodiscard]] const Window& matrix() const { return a_; }
   [[nodiscard]] const Window& lu() const { return lu_; }
   [[nodiscard]] Window pivots() const;
+  [[nodiscard]] Route route() const { return route_; }
   [[nodiscard]] Index size() const { return lu_.shape.rows; }
   [[nodiscard]] Index pages() const { return lu_.shape.pages; }
 

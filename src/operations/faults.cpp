@@ -21,7 +21,8 @@ const char* cause(Fault fault) {
     case Fault::not_converged:
       return "did not converge";
     default:
-      return "has a result that is not finite: it overflows, or an operand holds NaN or infinity";
+      return "has a result that is not finite: it overflows, or the right-hand side or another operand holds NaN or "
+             "infinity";
   }
 }
 
@@ -109,6 +110,19 @@ Faults vet(const Subject& subject, const Window& x) {
   Submission call;
   call.submit(pagewise::Vet{{x.type, rows, cols, pages}, call.read(x), {}, faults.report(call)});
   return faults;
+}
+
+Window seal(const Window& x, const Window& regular) {
+  const auto [rows, cols, pages] = x.shape;
+  Window ok = allocate(x.storage->backend(), Type::boolean, {1, 1, pages});
+  if (pages == 0) return ok;
+  Submission call;
+  call.submit(pagewise::Seal{{x.type, rows, cols, pages},
+                             call.write(x),
+                             call.read(regular),
+                             regular.shape.pages == 1 ? 0 : 1,
+                             static_cast<bool*>(call.write(ok))});
+  return ok;
 }
 
 }  // namespace cayley::detail

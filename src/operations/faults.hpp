@@ -66,4 +66,8 @@ class Faults {
 /// Starts the check that a packed result is finite. It names the result's pages, which may be more than the subject's.
 [[nodiscard]] Faults vet(const Subject& subject, const Window& x);
 
+/// Flags the pages of a packed X that are finite and whose real number in `regular` is not 0, and fills the others with
+/// NaN. Does not wait.
+Window seal(const Window& x, const Window& regular);
+
 }  // namespace cayley::detail

@@ -2,6 +2,8 @@
 
 #include "backend/trace.hpp"
 #include "core/checks.hpp"
+#include "core/submission.hpp"
+#include "core/window.hpp"
 #include "formula/node.hpp"
 
 #include <limits>
@@ -26,6 +28,15 @@ Expr<T> shifted_exp(const Expr<T>& a, const Expr<T>& top) {
   return map([](auto x, auto t) { return exp(select(x == t, 0, x - t)); }, a, cayley::broadcast(top, a.shape()));
 }
 
+Window softmax_in_one_call(Softmax softmax, const Window& a) {
+  Window result = allocate(a.storage->backend(), a.type, a.shape);
+  Submission call;
+  softmax.a = strided(call.read(a), a);
+  softmax.result = strided(call.write(result), result);
+  call.submit(softmax);
+  return result;
+}
+
 }  // namespace
 
 Window logsumexp(const NodePtr& node, std::optional<Axis> axis) {
@@ -44,8 +55,13 @@ Window logsumexp(const NodePtr& node, std::optional<Axis> axis) {
 Window softmax(const NodePtr& node, Axis axis) {
   const Trace trace("softmax");
   if (count(node->shape) == 0) return evaluate(node);
+  const Softmax call{node->type, node->shape, axis};
   return visit_real(node->type, [&]<class T> {
-    const Expr<T> a(leaf(materialize(node)));
+    if (call.length() == 1) return evaluate(min(max(Expr<T>(node), 1), 1).node());  // 1, or NaN
+    const Window values = materialize(node);
+    if (current_route() == Route::fastest && values.storage->backend().fuses(call))
+      return softmax_in_one_call(call, values);
+    const Expr<T> a(leaf(values));
     const Expr<T> terms = shifted_exp(a, largest("softmax", a, axis));
     const Expr<T> total(leaf(reduce("softmax", Reduction::sum, terms.node(), axis)));
     return evaluate(quotient(terms, cayley::broadcast(total, a.shape())).node());
@@ -57,13 +73,16 @@ NodePtr one_hot(const NodePtr& labels, Index classes, Type type) {
   if (rows != 1 && cols != 1) fail("one_hot", "the labels are {}, but they must be a column or a row", labels->shape);
   const bool is_column = cols == 1;
   const Shape shape = is_column ? Shape(rows, classes, pages) : Shape(classes, cols, pages);
-  // Compared as doubles, which hold every label and class exactly.
-  const Expr<double> label(broadcast("one_hot", convert(labels, Type::float64), shape));
-  const Expr<double> index(position(Type::float64, shape, is_column ? 0 : 1, is_column ? 1 : 0));
-  const auto indicator = [&](auto l, auto i) {
-    return select(l >= 0 && l < classes && l == floor(l), l == i, std::numeric_limits<double>::quiet_NaN());
-  };
-  return convert(map(indicator, label, index).node(), type);
+  // Compared in a type that holds every label and class exactly.
+  const Type exact = labels->type == Type::float32 && classes <= 1 << 24 ? Type::float32 : Type::float64;
+  return visit_real(exact, [&]<class T> {
+    const Expr<T> label(broadcast("one_hot", convert(labels, exact), shape));
+    const Expr<T> index(position(exact, shape, is_column ? 0 : 1, is_column ? 1 : 0));
+    const auto indicator = [&](auto l, auto i) {
+      return select(l >= 0 && l < classes && l == floor(l), l == i, std::numeric_limits<T>::quiet_NaN());
+    };
+    return convert(map(indicator, label, index).node(), type);
+  });
 }
 
 }  // namespace cayley::detail

@@ -2,6 +2,7 @@
 // k. Solving with A·G applies M to the columns of G. If eight of them have normal entries, ‖Mᵏ·G‖ is below δ·‖Mᵏ‖₂ with
 // a probability of at most δ⁸/384. A singular matrix has ‖Mᵏ‖₂ ≥ 1, so it passes with a probability below 10⁻¹².
 #include "operations/probed_solve.hpp"
+#include "operations/algebra.hpp"
 
 #include "backend/types.hpp"
 #include "core/window.hpp"
@@ -13,13 +14,11 @@
 namespace cayley::detail {
 namespace {
 
+using namespace algebra;
+
 constexpr const char* operation = "solve";
 constexpr Index probes = 8;
 constexpr int most_steps = 3;
-
-Window columns(const Window& window, Index first, Index size) {
-  return block(operation, window, 0, first, window.shape.rows, size);
-}
 
 /// The norm of the solutions, which is step 0, must be far from overflow.
 double limit_for(int step, Type type) {
@@ -65,24 +64,19 @@ bool ProbedSolve::passes() {
 
 NodePtr ProbedSolve::passes_on_device() {
   for (int step = 2; step <= most_steps; ++step) take_step(step);
-  const Type type = sizes_.type;
   const auto is_small = [&](int step) {
-    return elementwise(operation, Function::less, type,
-                       {leaf(columns(sizes_, step, 1)), real_number(type, limit_for(step, type))});
+    return entrywise(Function::less, columns(sizes_, step, 1), limit_for(step, sizes_.type));
   };
-  NodePtr any = is_small(1);
-  for (int step = 2; step <= most_steps; ++step)
-    any = elementwise(operation, Function::add, type, {any, is_small(step)});
-  return elementwise(operation, Function::multiply, type, {is_small(0), any});
+  Value any = is_small(1);
+  for (int step = 2; step <= most_steps; ++step) any = any + is_small(step);
+  return entrywise(Function::multiply, is_small(0), any);
 }
 
-void ProbedSolve::multiply() const {
-  write(operation, images_, product(operation, leaf(factors_.matrix()), leaf(probes_)));
-}
+void ProbedSolve::multiply() const { write(operation, images_, Value(factors_.matrix()) * probes_); }
 
 /// G −= X·A·G, given the latter.
 void ProbedSolve::finish_step(int step) const {
-  write(operation, probes_, elementwise(operation, Function::subtract, probes_.type, {leaf(probes_), leaf(images_)}));
+  write(operation, probes_, Value(probes_) - images_);
   reduce_into(columns(sizes_, step, 1), Reduction::norm, leaf(probes_));
 }
 

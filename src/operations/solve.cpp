@@ -4,6 +4,7 @@
 #include "core/devices.hpp"
 #include "core/window.hpp"
 #include "formula/evaluate.hpp"
+#include "operations/algebra.hpp"
 #include "operations/factorization.hpp"
 #include "operations/faults.hpp"
 #include "operations/fused.hpp"
@@ -17,51 +18,13 @@
 namespace cayley::detail {
 namespace {
 
-/// The first page whose flag is false. Waits.
-std::optional<Index> first_refused(const char* operation, const Window& flags) {
-  const std::vector<char> values = download<char>(operation, flags);
-  const auto found = std::ranges::find(values, 0);
-  return found == values.end() ? std::nullopt : std::optional(found - values.begin());
-}
-
 /// Throws for the first page of A that the test refused. Waits.
 void require_regular(const char* operation, const Shape& a, const Verdict& verdict) {
-  const auto page = first_refused(operation, verdict.regular);
-  if (!page) return;
-  const double rcond = download_real(operation, entry(operation, verdict.rcond, 0, 0, *page))[0];
-  Subject{operation, a}.refuse(*page, std::isnan(rcond) ? Fault::not_finite : Fault::singular, rcond);
-}
-
-/// Throws for the first solution that is not ok, given that its matrix is regular. Waits.
-void require_finite_solution(const char* operation, const Window& ok) {
-  if (const auto page = first_refused(operation, ok)) {
-    fail<NumericalError>(operation,
-                         "the solution{} is not finite: the right-hand side holds NaN or infinity, or it overflows",
-                         ok.shape.pages == 1 ? "" : fmt::format(" for page {}", *page));
-  }
-}
-
-/// Marks the pages of X that may be used, and fills the others with NaN.
-Window seal(const Window& x, const Window& regular) {
-  const auto [rows, cols, pages] = x.shape;
-  Window ok = allocate(x.storage->backend(), Type::boolean, {1, 1, pages});
-  if (pages == 0) return ok;
-  Submission call;
-  call.submit(pagewise::Seal{{x.type, rows, cols, pages},
-                             call.write(x),
-                             static_cast<bool*>(call.read(regular)),
-                             regular.shape.pages == 1 ? 0 : 1,
-                             static_cast<bool*>(call.write(ok))});
-  return ok;
-}
-
-/// A flag that is true where the given one is, or the formula is not 0. Only `seal` makes flags: from what is finite.
-Window either(const Window& flag, const NodePtr& formula) {
-  const Type type = formula->type;
-  const NodePtr sum = elementwise("try_solve", Function::add, type, {leaf(flag), formula});
-  const NodePtr marked =
-      elementwise("try_solve", Function::select, type, {sum, sum, real_number(type, element::not_a_number<double>())});
-  return seal(evaluate(marked), evaluate(number(true), flag.storage->backend()));
+  const std::vector<double> flags = download_real(operation, verdict.regular);
+  const Index page = std::ranges::find(flags, 0) - flags.begin();
+  if (page == std::ssize(flags)) return;
+  const double rcond = download_real(operation, entry(operation, verdict.rcond, 0, 0, page))[0];
+  Subject{operation, a}.refuse(page, std::isnan(rcond) ? Fault::not_finite : Fault::singular, rcond);
 }
 
 Shape square_solution_shape(const char* operation, const NodePtr& a, const NodePtr& b) {
@@ -78,7 +41,14 @@ Window unchecked_solution(const Factorization& factors, const NodePtr& b, const 
 /// For after a fused call's alarm, which names no page and may even be another thread's. Waits.
 void require_regular(const char* operation, const NodePtr& a) {
   const UntypedAttempt attempt = try_inverse(a);
-  require_regular(operation, a->shape, {attempt.rcond, attempt.ok});
+  require_regular(operation, a->shape, {attempt.rcond, evaluate(convert(leaf(attempt.ok), Type::float64))});
+}
+
+std::optional<Window> fused_inverse(const char* operation, const NodePtr& a) {
+  const auto checked = fused::inverse(operation, a);
+  if (!checked) return std::nullopt;
+  if (checked->alarmed) require_regular(operation, a);
+  return checked->x;
 }
 
 std::optional<Window> fused_solution(const char* operation, const NodePtr& a, const NodePtr& b, Layout layout) {
@@ -86,7 +56,7 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
   if (!checked) return std::nullopt;
   if (checked->alarmed) {
     require_regular(operation, a);
-    require_finite_solution(operation, try_solve(a, b).ok);
+    vet({operation, a->shape}, try_solve(a, b).x).require_none();
   }
   return checked->x;
 }
@@ -97,19 +67,22 @@ Window inverse(const NodePtr& a) { return inverse("inverse", a); }
 
 Window inverse(const char* operation, const NodePtr& a) {
   const Trace trace(operation);
-  const auto checked = fused::inverse(operation, a);
-  if (!checked) return inverse(operation, *factor(operation, a, Factorization::Lifetime::one_inverse));
-  if (checked->alarmed) require_regular(operation, a);
-  return checked->x;
+  if (auto x = fused_inverse(operation, a)) return *std::move(x);
+  return inverse(operation, *factor(operation, a, Factorization::Lifetime::one_inverse));
 }
 
 Window inverse(const char* operation, const Factorization& factors) {
   const Trace trace(operation);
   require_not_recording(operation);
-  Window x = factors.invert();
-  require_regular(operation, x.shape, factors.judge(x));
+  // Pages that fit on the chip are inverted sooner from the start than from their factors.
+  std::optional<Window> x =
+      factors.route() == Route::fastest ? fused_inverse(operation, leaf(factors.matrix())) : std::nullopt;
+  if (!x) {
+    x = factors.invert();
+    require_regular(operation, x->shape, factors.judge(*x));
+  }
   factors.mark_accepted();
-  return x;
+  return *std::move(x);
 }
 
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
@@ -128,7 +101,7 @@ Window solve(const char* operation, const Factorization& factors, const NodePtr&
     x = unchecked_solution(factors, b, shape);
   }
   if (!factors.is_accepted()) (void)inverse(operation, factors);
-  require_finite_solution(operation, seal(x, evaluate(number(true), factors.backend())));
+  vet({operation, factors.matrix().shape}, x).require_none();
   return x;
 }
 
@@ -175,7 +148,8 @@ UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   ProbedSolve probed(*factors, b, shape);
   const NodePtr passes = probed.passes_on_device();
   const Verdict verdict = factors->judge(factors->invert());
-  return {probed.solution(), verdict.rcond, seal(probed.solution(), either(verdict.regular, passes))};
+  const Window either = algebra::computed(algebra::Value(verdict.regular) + passes);
+  return {probed.solution(), verdict.rcond, seal(probed.solution(), either)};
 }
 
 }  // namespace cayley::detail

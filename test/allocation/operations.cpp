@@ -54,7 +54,7 @@ std::vector<Operation> general_operations() {
       {"from_rows", [](auto& s) { return s.d.from_rows({s.values, s.values}); }},
       {"from_host", [](auto& s) { return s.d.from_host(s.values, s.shape, Layout::row_major); }},
       {"zeros", [](auto& s) { return s.d.zeros(s.shape); }},
-      {"identity", [](auto& s) { return s.d.identity(s.n, s.pages); }},
+      {"identity", [](auto& s) { return s.d.identity({s.n, s.n, s.pages}); }},
       {"uniform", [](auto& s) { return s.d.uniform(s.shape, 1); }},
       {"normal from an Rng", [](auto& s) { (void)s.d.normal(s.shape, s.rng); }},
       {"Rng", [](auto& s) { s.rng = Rng(9); }},

@@ -57,9 +57,10 @@ CAYLEY_TEST_ALL("tiled, reducing and vector-valued kernels compile", "[nvrtc]") 
     (void)sum(hadamard(a, adjoint(a)), Axis::each_column);
     (void)argmax(abs(a - 1), Axis::each_row);
     (void)norm(lower_triangle(a));
+    (void)argmin(abs(Matrix<TestType>::ones({40'000, 2}) - 1), Axis::each_row);
     (void)map_vector(powers, transpose(a));
   });
-  CHECK(compiled == 5);
+  CHECK(compiled == 6);
 }
 
 CAYLEY_TEST_ALL("every element function compiles at run time", "[nvrtc]") {
@@ -68,9 +69,10 @@ CAYLEY_TEST_ALL("every element function compiles at run time", "[nvrtc]") {
       const auto x = real(z);
       const auto y = imag(z) + arg(z);
       return sqrt(z) + exp(z) + expm1(z) + log(z) + log1p(z) + sin(z) + cos(z) + tan(z) + sinh(z) + cosh(z) + tanh(z) +
-             sigmoid(z) + sigmoid_gradient(z) + pow(z, conj(z)) + square(-z) / abs(z) + asin(x) + acos(x) + atan(x) +
-             erf(x) + floor(x) + ceil(x) + round(x) + atan2(x, y) + hypot(x, y) + min(x, y) + max(x, y) + log2(x) +
-             log10(x) + fmin(x, y) + fmax(x, y) + sigmoid_cross_entropy(x, y) + select(x < y || x <= y, z == x, z != y);
+             sigmoid(z) + sigmoid_gradient(z) + pow(z, conj(z)) + pow(z, 3) + square(-z) / abs(z) + asin(x) + acos(x) +
+             atan(x) + erf(x) + floor(x) + ceil(x) + round(x) + atan2(x, y) + hypot(x, y) + min(x, y) + max(x, y) +
+             log2(x) + log10(x) + fmin(x, y) + fmax(x, y) + sigmoid_cross_entropy(x, y) +
+             select(x < y || x <= y, z == x, z != y);
     };
     (void)eval(map(all, Matrix<TestType>::ones({3, 3})));
   });

@@ -10,6 +10,8 @@ cy::Matrix<double> misuse(const cy::Matrix<double>& a) {
   return a / a;
 #elif defined(MIX_PRECISIONS)
   return a + cy::cast<float>(a);
+#elif defined(ASSIGN_TO_EXPRESSION)
+  return transpose(a) = a;
 #else
   return cy::map([](auto x) { return select(x > 0, x, -x); }, quotient(a, a)) + cy::cast<double>(cy::cast<float>(a));
 #endif

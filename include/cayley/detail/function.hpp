@@ -42,6 +42,7 @@ enum class Function : unsigned char {
   multiply,
   divide,
   conj_multiply,
+  simple_power,
   pow,
   atan2,
   hypot,

@@ -10,6 +10,18 @@ namespace cayley::detail {
 
 void require_one_page(const char* operation, const Shape& shape);
 
+template <class T>
+[[nodiscard]] std::vector<T> to_vector(const char* operation, const NodePtr& source, std::size_t size, Layout layout) {
+  // std::vector<bool> has no array to copy into.
+  std::vector<std::conditional_t<std::same_as<T, bool>, unsigned char, T>> values(size);
+  copy_to_host(operation, source, values.data(), {size, layout, {}});
+  if constexpr (std::same_as<T, bool>) {
+    return {values.begin(), values.end()};
+  } else {
+    return values;
+  }
+}
+
 /// Reading, for a Derived that has `shape()` and `node()`.
 template <class Derived, class T>
 class Readable {
@@ -38,9 +50,7 @@ class Readable {
 
   /// The entries, page after page. Waits.
   [[nodiscard]] std::vector<T> to_host(Layout layout) const {
-    std::vector<T> values(static_cast<std::size_t>(size()));
-    copy_to_host("to_host", self().node(), values.data(), {values.size(), layout, {}});
-    return values;
+    return to_vector<T>("to_host", self().node(), static_cast<std::size_t>(size()), layout);
   }
 
   /// The rows of a matrix with one page. Waits.

@@ -83,21 +83,22 @@ CAYLEY_PORTABLE R largest_part(R x) {
   return fabs(x);
 }
 
-/// Smith's division, which never squares the divisor.
+/// Smith's division, which never squares the divisor. On the host it has no branches, so that its loops vectorise.
 template <RealNumber R>
 CAYLEY_PORTABLE Complex<R> operator/(Complex<R> a, Complex<R> b) {
-  if (b.im == 0) return {a.re / b.re, a.im / b.re};
-  if (larger(largest_part(a), largest_part(b)) >= huge<R>) {
-    a = a * R(0.5);
-    b = b * R(0.5);
-  }
-  if (fabs(b.re) < fabs(b.im)) {
-    a = {a.im, -a.re};
-    b = {b.im, -b.re};
-  }
-  const R ratio = b.im / b.re;
-  const R divisor = b.re + b.im * ratio;
-  return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
+#ifdef __CUDA_ARCH__
+  if (b.im == 0) return {a.re / b.re, a.im / b.re};  // The same, for a division less.
+#endif
+  // A NaN spoils the quotient at any scale, so this need not pass it on.
+  const auto most = [](R p, R q) { return p > q ? p : q; };
+  const R scale = most(most(fabs(a.re), fabs(a.im)), most(fabs(b.re), fabs(b.im))) >= huge<R> ? R(0.5) : R(1);
+  const bool turns = fabs(b.re) < fabs(b.im);
+  const Complex<R> x = Complex<R>(turns ? a.im : a.re, turns ? -a.re : a.im) * scale;
+  const Complex<R> y = Complex<R>(turns ? b.im : b.re, turns ? -b.re : b.im) * scale;
+  const R ratio = y.im / y.re;
+  const bool is_real = b.im == 0;
+  const R divisor = is_real ? b.re : y.re + y.im * ratio;
+  return {(is_real ? a.re : x.re + x.im * ratio) / divisor, (is_real ? a.im : x.im - x.re * ratio) / divisor};
 }
 
 template <Floating T>
@@ -124,6 +125,19 @@ CAYLEY_PORTABLE T conjugate(T x) {
   return x;
 }
 
+/// cos x + i·sin x.
+template <RealNumber R>
+CAYLEY_PORTABLE Complex<R> on_unit_circle(R angle) {
+  R sine = 0;
+  R cosine = 0;
+  if constexpr (is_same<R, float>) {
+    ::sincosf(angle, &sine, &cosine);
+  } else {
+    ::sincos(angle, &sine, &cosine);
+  }
+  return {cosine, sine};
+}
+
 /// |x|².
 template <Floating T>
 CAYLEY_PORTABLE Real<T> squared(T x) {
@@ -146,6 +160,13 @@ CAYLEY_PORTABLE T divided(T x, Real<T> divisor) {
 template <Floating T>
 CAYLEY_PORTABLE Real<T> magnitude(T x) {
   if constexpr (is_complex<T>) {
+#ifndef __CUDA_ARCH__
+    if constexpr (is_same<Real<T>, float>) {
+      // No float leaves the range of a double when squared, and unlike hypot this vectorises.
+      const auto root = static_cast<float>(sqrt(squared(convert<Complex<double>>(x))));
+      return fabs(x.re) == infinity<float>() || fabs(x.im) == infinity<float>() ? infinity<float>() : root;
+    }
+#endif
     // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
     const Real<T> large = largest_part(x);
     return smaller(fabs(x.re), fabs(x.im)) < large * Real<T>(0x1p-28) ? large : hypot(x.re, x.im);

@@ -20,41 +20,53 @@ CAYLEY_PORTABLE Complex<R> sqrt(Complex<R> z) {
 template <class R>
 CAYLEY_PORTABLE Complex<R> exp(Complex<R> z) {
   const R length = exp(z.re);
-  return z.im == 0 ? Complex<R>(length, z.im) : Complex<R>(cos(z.im), sin(z.im)) * length;
+  return z.im == 0 ? Complex<R>(length, z.im) : on_unit_circle(z.im) * length;
 }
 
 template <class R>
 CAYLEY_PORTABLE Complex<R> expm1(Complex<R> z) {
   if (z.im == 0) return {expm1(z.re), z.im};
-  const R half_sine = sin(z.im / 2);
-  return {expm1(z.re) * cos(z.im) - 2 * half_sine * half_sine, exp(z.re) * sin(z.im)};
+  const Complex<R> half = on_unit_circle(z.im / 2);
+  const R cosine = (half.re - half.im) * (half.re + half.im);
+  return {expm1(z.re) * cosine - 2 * half.im * half.im, exp(z.re) * (2 * half.re * half.im)};
+}
+
+/// log z, given |z|² − 1 as `excess`. Near the unit circle, rounding |z|² would lose the digits of its logarithm.
+template <class R>
+CAYLEY_PORTABLE Complex<R> log_with_excess(Complex<R> z, R excess) {
+  const R angle = atan2(z.im, z.re);
+  const R large = largest_part(z);
+  if (!(large > R(0x1p-60) && large < R(0x1p60))) {
+    const bool is_huge = large >= huge<R>;
+    return {log(magnitude(is_huge ? z * R(0.5) : z)) + (is_huge ? R(ln2) : 0), angle};
+  }
+  const bool is_near = large >= R(0.5) && large <= 2;
+  const R square = is_near ? 1 + excess : squared(z);
+  return {(log(square) + (is_near ? excess - (square - 1) : 0)) / 2, angle};
 }
 
 template <class R>
 CAYLEY_PORTABLE Complex<R> log(Complex<R> z) {
-  const R angle = atan2(z.im, z.re);
   const R large = largest_part(z);
-  if (large >= huge<R>) return {log(magnitude(z * R(0.5))) + R(ln2), angle};
-  if (large < R(0.5) || large > 2) return {log(magnitude(z)), angle};
-  // Near the unit circle, rounding |z| would lose the digits of its logarithm.
   const R small = smaller(fabs(z.re), fabs(z.im));
-  return {log1p((large - 1) * (large + 1) + small * small) / 2, angle};
+  return log_with_excess(z, (large - 1) * (large + 1) + small * small);
 }
 
 template <class R>
 CAYLEY_PORTABLE Complex<R> log1p(Complex<R> z) {
-  if (largest_part(z) >= R(0.5)) return log(Complex<R>(1 + z.re, z.im));
-  return {log1p(z.re * (2 + z.re) + z.im * z.im) / 2, atan2(z.im, 1 + z.re)};
+  return log_with_excess(Complex<R>(1 + z.re, z.im), z.re * (2 + z.re) + z.im * z.im);
 }
 
 template <class R>
 CAYLEY_PORTABLE Complex<R> sinh(Complex<R> z) {
-  return {sinh(z.re) * cos(z.im), z.im == 0 ? z.im : cosh(z.re) * sin(z.im)};
+  const Complex<R> turn = on_unit_circle(z.im);
+  return {sinh(z.re) * turn.re, z.im == 0 ? z.im : cosh(z.re) * turn.im};
 }
 
 template <class R>
 CAYLEY_PORTABLE Complex<R> cosh(Complex<R> z) {
-  return {cosh(z.re) * cos(z.im), z.im == 0 ? z.im : sinh(z.re) * sin(z.im)};
+  const Complex<R> turn = on_unit_circle(z.im);
+  return {cosh(z.re) * turn.re, z.im == 0 ? z.im : sinh(z.re) * turn.im};
 }
 
 /// Kahan's form, in which nothing cancels.

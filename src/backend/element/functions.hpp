@@ -80,6 +80,23 @@ template <Floating T> CAYLEY_PORTABLE auto evaluate(Tag<Function::equal>, T x, T
 template <Floating T> CAYLEY_PORTABLE auto evaluate(Tag<Function::not_equal>, T x, T y) { return Real<T>(!(x == y)); }
 // clang-format on
 
+constexpr CAYLEY_PORTABLE bool is_simple_exponent(double y) {
+  return y == 0.5 || y == 1 || y == 2 || y == 3 || y == -0.5 || y == -1 || y == -2;
+}
+
+/// `pow` for those exponents, without a logarithm.
+template <Floating T>
+CAYLEY_PORTABLE T evaluate(Tag<Function::simple_power>, T x, T exponent) {
+  const Real<T> y = real_part(exponent);
+  if (fabs(y) < 1) {
+    // Unlike the root, a real power is +0 at −0 and +∞ at −∞.
+    if constexpr (!is_complex<T>) x = x == -infinity<T>() ? -x : x + 0;
+    x = sqrt(x);
+  }
+  if (y < 0) x = T(1) / x;
+  return fabs(y) < 2 ? x : y == 3 ? x * x * x : x * x;
+}
+
 template <Floating T>
 CAYLEY_PORTABLE T evaluate(Tag<Function::sigmoid>, T x) {
   const T e = decaying_exp(x);

@@ -78,15 +78,17 @@ CAYLEY_PORTABLE R reciprocal_root(R x) {
 #endif
 }
 
-// Unlike fmin and fmax, these two pass a NaN on.
+// Unlike fmin and fmax, these two pass a NaN on. In this form a host needs no branch on which is larger.
 template <RealNumber R>
 CAYLEY_PORTABLE R smaller(R x, R y) {
-  return x < y || is_nan(x) ? x : y;
+  const R least = x < y ? x : y;
+  return is_nan(x) ? x : least;
 }
 
 template <RealNumber R>
 CAYLEY_PORTABLE R larger(R x, R y) {
-  return x > y || is_nan(x) ? x : y;
+  const R most = x > y ? x : y;
+  return is_nan(x) ? x : most;
 }
 
 }  // namespace cayley::element

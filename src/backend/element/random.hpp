@@ -49,19 +49,35 @@ CAYLEY_PORTABLE Complex<R> random_pair(RandomBits bits, bool normal, R variance)
   // Box and Muller's method.
   const R radius = sqrt(-2 * variance * log(1 - first));
   const R angle = R(6.283185307179586477) * (second - R(0.5));
-  return {radius * cos(angle), radius * sin(angle)};
+  return on_unit_circle(angle) * radius;
 }
 
-/// Writes real numbers 2·pair and 2·pair + 1, of the `count` that the entries consist of.
+/// The numbers that one value of the generator gives.
+template <RealNumber R>
+struct alignas(sizeof(RandomBits)) RandomGroup {
+  static constexpr int size = sizeof(RandomBits) / sizeof(R);
+  Complex<R> pairs[size / 2];
+};
+
+/// Writes one such group, of the `count` real numbers that the entries consist of.
 template <Floating T>
-CAYLEY_PORTABLE void write_random_pair(Real<T>* numbers, Index count, Index pair, bool normal, std::uint64_t seed,
-                                       std::uint64_t draw) {
+CAYLEY_PORTABLE void write_random_group(void* numbers, Index count, Index index, bool normal, std::uint64_t seed,
+                                        std::uint64_t draw) {
   using R = Real<T>;
-  const Complex<R> values = random_pair(philox(seed, draw, pair), normal, R(is_complex<T> ? 0.5 : 1));
-  if (2 * pair + 1 < count) {
-    reinterpret_cast<Complex<R>*>(numbers)[pair] = values;
-  } else {
-    numbers[2 * pair] = values.re;
+  RandomBits bits = philox(seed, draw, index);
+  RandomGroup<R> group;
+  for (Complex<R>& pair : group.pairs) {
+    pair = random_pair(bits, normal, R(is_complex<T> ? 0.5 : 1));
+    bits = {bits.first << 32U, bits.second << 32U};
+  }
+  const Index first = index * group.size;
+  if (first + group.size <= count) {
+    static_cast<RandomGroup<R>*>(numbers)[index] = group;
+    return;
+  }
+  for (int k = 0; k < group.size; ++k) {
+    if (first + k < count)
+      static_cast<R*>(numbers)[first + k] = k % 2 == 0 ? group.pairs[k / 2].re : group.pairs[k / 2].im;
   }
 }
 

@@ -1,5 +1,6 @@
 // What each reduction computes, for every device. A reducer folds entries into a State. States merge in any
-// grouping, and ties go by position, so the split of the work affects nothing but rounding.
+// grouping, and ties go by position, so the split of the work affects nothing but rounding. A `neutral` entry
+// changes nothing after another one.
 #pragma once
 
 #include "backend/element/complex.hpp"
@@ -14,6 +15,7 @@ template <Reduction R, Floating T>
 struct Reducer<R, T> {
   using State = WithParts<T, double>;
 
+  static CAYLEY_PORTABLE T neutral() { return T(0); }
   static CAYLEY_PORTABLE State start() { return State(0); }
   static CAYLEY_PORTABLE State add(State total, T x, Index /*position*/) { return total + convert<State>(x); }
   static CAYLEY_PORTABLE State merge(State a, State b) { return a + b; }
@@ -30,6 +32,7 @@ struct Reducer<Reduction::norm, T> {
   };
   static constexpr double scale = 0x1p600;
 
+  static CAYLEY_PORTABLE T neutral() { return T(0); }
   static CAYLEY_PORTABLE State start() { return {0, 0, 0}; }
   static CAYLEY_PORTABLE State add(State sums, T x, Index /*position*/) {
     add_square(sums, real_part(x));
@@ -67,7 +70,8 @@ template <Reduction R, RealNumber T>
 struct Reducer<R, T> {
   using State = T;
 
-  static CAYLEY_PORTABLE State start() { return R == Reduction::min ? infinity<T>() : -infinity<T>(); }
+  static CAYLEY_PORTABLE T neutral() { return R == Reduction::min ? infinity<T>() : -infinity<T>(); }
+  static CAYLEY_PORTABLE State start() { return neutral(); }
   static CAYLEY_PORTABLE State add(State best, T x, Index /*position*/) { return merge(best, x); }
   static CAYLEY_PORTABLE State merge(State a, State b) { return R == Reduction::min ? smaller(a, b) : larger(a, b); }
   static CAYLEY_PORTABLE T finish(State best, Index /*count*/) { return best; }
@@ -87,6 +91,7 @@ struct Reducer<R, T> {
     return !(R == Reduction::argmin ? x >= best : x <= best) && !is_nan(best);
   }
 
+  static CAYLEY_PORTABLE T neutral() { return R == Reduction::argmin ? infinity<T>() : -infinity<T>(); }
   static CAYLEY_PORTABLE State start() { return {-infinity<T>(), 0x7fffffffffffffff}; }
   static CAYLEY_PORTABLE State add(State best, T x, Index position) {
     return merge(best, {R == Reduction::argmin ? -x : x, position});

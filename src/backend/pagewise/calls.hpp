@@ -34,13 +34,13 @@ struct Judge : Factored {
   const void* a_column_sums;  ///< Of magnitudes.
   const void* x_column_sums;
   void* rcond;
-  bool* regular;
+  void* regular;  ///< Real, as `rcond` is: 1 or 0.
 };
 
 /// A packed page of X is ok if its matrix is regular and it is finite. The others are filled with NaN.
 struct Seal : Pages {
   void* x;
-  const bool* regular;
+  const void* regular;  ///< Real, and not 0 for yes.
   Index regular_stride;
   bool* ok;
 };

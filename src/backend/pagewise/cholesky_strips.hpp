@@ -21,6 +21,13 @@ struct Strip {
         end(first + call.cols < call.rows ? first + call.cols : call.rows),
         l{static_cast<T*>(call.lower) + page * call.rows * call.rows, 1, call.rows} {}
 
+  template <class Team>
+  CAYLEY_PORTABLE void clear_above_diagonal(const Team& team) const {
+    share_entries(team, end, end - first, [&](Index i, Index j) {
+      if (i < first + j) l(i, first + j) = T(0);
+    });
+  }
+
   Index count, page, first, end;
   Page<T> l;
 };
@@ -32,6 +39,7 @@ CAYLEY_PORTABLE void process(const Team& team, const StageCholesky& call, Index 
   const Asymmetry sums =
       take_lower_triangle<T>(team, a, call.rows, strip.first, strip.end, diagonal_exponent<T>(team, a, call.rows),
                              [&](Index i, Index j, T entry) { strip.l(i, j) = entry; });
+  strip.clear_above_diagonal(team);  // cuSOLVER loads it, though it does not use it.
   if (team.rank() == 0) call.sums[number] = sums;
 }
 
@@ -47,10 +55,11 @@ CAYLEY_PORTABLE void process(const Team& team, const FinishCholesky& call, Index
   sums = team.reduce(sums, [](Asymmetry p, Asymmetry q) { return p + q; });
   const Fault fault = first_of(fault_of<T>(sums), is_positive ? Fault::none : Fault::not_positive_definite);
 
-  const bool is_good = fault == Fault::none;
-  share_entries(team, is_good ? strip.end : n, strip.end - strip.first, [&](Index i, Index j) {
-    if (!is_good || i < strip.first + j) strip.l(i, strip.first + j) = is_good ? T(0) : nan_entry<T>();
-  });
+  if (fault == Fault::none) {
+    strip.clear_above_diagonal(team);
+  } else {
+    fill_with_nan(team, Page<T>{&strip.l(0, strip.first), 1, n}, n, strip.end - strip.first);
+  }
   if (strip.first == 0) report(team, call.report, strip.page, fault);
 }
 

@@ -118,14 +118,15 @@ CAYLEY_PORTABLE void process(const Team& team, const Judge& call, Index page, vo
   }
   if (team.rank() == 0) {
     static_cast<Real<T>*>(call.rcond)[page] = static_cast<Real<T>>(rcond);
-    call.regular[page] = regular;
+    static_cast<Real<T>*>(call.regular)[page] = regular ? 1 : 0;
   }
 }
 
 template <class T, class Team>
 CAYLEY_PORTABLE void process(const Team& team, const Seal& call, Index page, void* /*scratch*/) {
   const Page<T> x = packed_page<T>(call.x, call, page);
-  const bool ok = call.regular[page * call.regular_stride] && all_finite(team, x, call.rows, call.cols);
+  const bool ok = static_cast<const Real<T>*>(call.regular)[page * call.regular_stride] != 0 &&
+                  all_finite(team, x, call.rows, call.cols);
   if (!ok) fill_with_nan(team, x, call.rows, call.cols);
   if (team.rank() == 0) call.ok[page] = ok;
 }

@@ -68,14 +68,25 @@ template <class T, class Digit>
 CAYLEY_PORTABLE void write_kron(const Kron& call, Digit first, Digit step, const KronPosition<Digit>& stride,
                                 Digit count) {
   using Position = KronPosition<Digit>;
+  constexpr int together = 4;  // Loads that are under way at once.
+  const T* a = static_cast<const T*>(call.a.data);
+  const T* b = static_cast<const T*>(call.b.data);
   auto at = Position::of(call, first);
-  CAYLEY_UNROLL(4)
-  for (Digit k = 0; k < count; ++k, at.advance(call, stride)) {
-    if (at.page >= static_cast<Digit>(call.pages)) continue;
-    const T* a = static_cast<const T*>(call.a.data);
-    const T* b = static_cast<const T*>(call.b.data);
-    static_cast<T*>(call.product)[first + k * step] = a[Position::offset(call.a, at.a_row, at.a_col, at.page)] *
-                                                      b[Position::offset(call.b, at.b_row, at.b_col, at.page)];
+  for (Digit done = 0; done < count; done += together) {
+    T entries[together];
+    int existing = 0;
+    CAYLEY_UNROLL(together)
+    for (int k = 0; k < together; ++k, at.advance(call, stride)) {
+      const bool exists = done + k < count && at.page < static_cast<Digit>(call.pages);
+      const T left = exists ? a[Position::offset(call.a, at.a_row, at.a_col, at.page)] : T(0);
+      const T right = exists ? b[Position::offset(call.b, at.b_row, at.b_col, at.page)] : T(0);
+      entries[k] = left * right;
+      existing += exists ? 1 : 0;
+    }
+    CAYLEY_UNROLL(together)
+    for (int k = 0; k < together; ++k) {
+      if (k < existing) static_cast<T*>(call.product)[first + (done + k) * step] = entries[k];
+    }
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/pagewise/jacobi.hpp"
+#include "backend/types.hpp"
 
 namespace cayley::pagewise {
 
@@ -21,11 +22,13 @@ decltype(auto) visit_work(const Trsm& /*call*/, const F& function) {
 }
 
 /// The scratch memory for a page, whose size in entries must fit an int.
-template <class T, class TiledCall>
+template <class TiledCall>
 std::size_t tile_bytes(const TiledCall& call) {
-  Room<T> room(nullptr);
-  visit_work<T>(call, [&]<class Work> { (void)Work(call, room); });
-  return room.bytes();
+  return detail::visit_floating(call.type, [&]<class T> {
+    Room<T> room(nullptr);
+    visit_work<T>(call, [&]<class Work> { (void)Work(call, room); });
+    return room.bytes();
+  });
 }
 
 template <class T, class Work, class Team, class TiledCall>
