@@ -1,4 +1,4 @@
-// The decompositions and what stands on them. Their baseline is PyTorch, through peers.py.
+// The decompositions and what stands on them. They have no baseline here: wide/ has those.
 #include <cayley/cayley.hpp>
 
 #include "catalog.hpp"

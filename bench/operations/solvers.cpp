@@ -92,7 +92,7 @@ Measurement measure_inverse(const Case& c) {
   x = inverse(a.view);
   const auto peak = static_cast<double>(cy::memory_stats().peak_bytes_in_use - in_use);
 
-  const Direct<T> direct(a.view, cy::Matrix<T>::identity(shape.rows, shape.pages), LuGoal::inverse);
+  const Direct<T> direct(a.view, cy::Matrix<T>::identity({shape.rows, shape.rows, shape.pages}), LuGoal::inverse);
   require_right_baseline(direct.call.name, inverse_residual(a.host, result_of(direct.x)));
   const bool has_targets = has_solver_targets(c, shape);
   Measurement m{time_calls({[&] { x = inverse(a.view); }}, direct.call, Pace::single, c.seconds),

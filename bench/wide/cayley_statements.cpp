@@ -169,6 +169,7 @@ class Statements {
     add("mean-rows", [](In in) { return mean(in.a, Axis::each_row); });
     add("dot", [](In in) { return dot(in.a, in.b); });
     add("norm", [](In in) { return norm(in.a); });
+    add("norm-columns", [](In in) { return norm(in.a, Axis::each_column); });
     add("norm-one", [](In in) { return norm(in.a, cy::Norm::one); });
     add("norm-infinity", [](In in) { return norm(in.a, cy::Norm::infinity); });
   }
@@ -205,7 +206,7 @@ class Statements {
     add("vector-matrix", [](In in) { return transpose(in.v) * in.a; });
     add("outer", [](In in) { return in.v * transpose(in.x); });
     add("trace", [](In in) { return trace(in.s); });
-    add("identity", [](In in) { return Mat::identity(in.s.rows(), in.s.pages()); });
+    add("identity", [](In in) { return Mat::identity(in.s.shape()); });
     add("diag", [](In in) { return diag(in.x); });
     add("kron", [](In in) { return kron(in.a, in.s.block(0, 0, 2, 2)); });
   }

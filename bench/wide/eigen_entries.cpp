@@ -129,6 +129,7 @@ class Entries {
     add("mean-rows", [](In in, Y y) { y = in.a.rowwise().mean(); });
     add("dot", [](In in, Y y) { y(0) = in.a.conjugate().cwiseProduct(in.b).sum(); });
     add("norm", [](In in, R y) { y(0) = in.a.blueNorm(); });
+    add("norm-columns", [](In in, R y) { y = in.a.colwise().blueNorm(); });
     add("norm-one", [](In in, R y) { y(0) = in.a.cwiseAbs().colwise().sum().maxCoeff(); });
     add("norm-infinity", [](In in, R y) { y(0) = in.a.cwiseAbs().rowwise().sum().maxCoeff(); });
   }

@@ -23,8 +23,15 @@ struct Page {
   using Map = Eigen::Map<Dense<T>, Eigen::Unaligned, Eigen::OuterStride<>>;
 
   Page(const Operands<T>& in, Index k)
-      : a(of(in.a, k)), b(of(in.b, k)), s(of(in.s, k)), p(of(in.p, k)), l(of(in.l, k)), first_a(of(in.a, 0)), first_s(of(in.s, 0)),
-        v(in.v.page(k).data(), in.v.rows()), x(in.x.page(k).data(), in.x.rows()) {}
+      : a(of(in.a, k)),
+        b(of(in.b, k)),
+        s(of(in.s, k)),
+        p(of(in.p, k)),
+        l(of(in.l, k)),
+        first_a(of(in.a, 0)),
+        first_s(of(in.s, 0)),
+        v(in.v.page(k).data(), in.v.rows()),
+        x(in.x.page(k).data(), in.x.rows()) {}
 
   static Map of(const cy::View<T>& view, Index k) { return cy::as_eigen(view.size() == 0 ? view : view.page(k)); }
 

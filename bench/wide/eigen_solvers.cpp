@@ -16,7 +16,8 @@ using Svd = Eigen::BDCSVD<Dense<T>>;
 template <class T>
 using Eigh = Eigen::SelfAdjointEigenSolver<Dense<T>>;
 template <class T>
-using Eig = std::conditional_t<cy::ComplexElement<T>, Eigen::ComplexEigenSolver<Dense<T>>, Eigen::EigenSolver<Dense<T>>>;
+using Eig =
+    std::conditional_t<cy::ComplexElement<T>, Eigen::ComplexEigenSolver<Dense<T>>, Eigen::EigenSolver<Dense<T>>>;
 
 template <class T>
 struct Factored : Page<T> {

@@ -51,7 +51,11 @@ class TypedCase final : public Case {
     return names;
   }
 
-  [[nodiscard]] Array operand(std::string_view name) const override { return array_of(operands_.named(name)); }
+  [[nodiscard]] Array operand(std::string_view name) const override {
+    if (name != "host") return array_of(operands_.named(name));
+    return array_of(
+        cy::view_of(operands_.host.data(), operands_.a.shape(), cy::Layout::col_major, {}, cy::Device::cpu()));
+  }
 
   void choose(const std::string& name) override {
     const CayleyStatement<T>& statement = *std::ranges::find(ours_, name, &CayleyStatement<T>::name);

@@ -23,7 +23,10 @@ cy::Matrix<T> first_operand(Family family, const Shape& shape) {
   if (!solves(family)) return cy::Matrix<T>::uniform(shape, 1);
   const auto [m, n, pages] = shape;
   const cy::Matrix<T> a = cy::Matrix<T>::normal(shape, 1) / (4 * std::sqrt(std::max(m, n))) + cy::eye;
-  return vconcat(a.block(m / 2, 0, m - m / 2, n), a.block(0, 0, m / 2, n));
+  const cy::Expr<T> shuffled = vconcat(a.block(m / 2, 0, m - m / 2, n), a.block(0, 0, m / 2, n));
+  if (family == Family::solvers) return shuffled;
+  // The iterations would have an easy time with singular values that are all near 1.
+  return hadamard(shuffled, broadcast(pow(100, -cy::Matrix<cy::Real<T>>::uniform({1, n, pages}, 6)), shape));
 }
 
 template <class T>
@@ -36,13 +39,15 @@ cy::Matrix<T> random_labels(const Shape& shape) {
 template <cy::Element T>
 Operands<T>::Operands(Family family, const Shape& shape, bool is_block)
     : a(place(first_operand<T>(family, shape), is_block)),
-      b(place(cy::Matrix<T>::uniform(shape, 2), is_block)),
+      b(place<T>(1 - cy::Matrix<T>::uniform(shape, 2) / 2, is_block)),
       c(place(cy::Matrix<T>::zeros(shape), is_block)),
       v(place(cy::Matrix<T>::uniform({shape.rows, 1, shape.pages}, 3), is_block)),
       x(place(cy::Matrix<T>::uniform({shape.cols, 1, shape.pages}, 4), is_block)),
-      s(place(cy::Matrix<T>::uniform(family == Family::products ? Shape(shape.cols, shape.cols, shape.pages) : Shape(), 5), is_block)),
+      s(place(
+          cy::Matrix<T>::uniform(family == Family::products ? Shape(shape.cols, shape.cols, shape.pages) : Shape(), 5),
+          is_block)),
       p(place<T>(solves(family) ? eval(adjoint(a) * a) : cy::Matrix<T>::zeros({}), is_block)),
-      l(place(cy::cholesky(p).lower(), is_block)),
+      l(place(family == Family::solvers ? cy::cholesky(p).lower() : cy::Matrix<T>::zeros({}), is_block)),
       labels(place(random_labels<T>(shape), is_block)) {
   if (family == Family::transfers) host = a.to_host(cy::Layout::col_major);
   if (family != Family::solvers) return;
@@ -52,7 +57,8 @@ Operands<T>::Operands(Family family, const Shape& shape, bool is_block)
 
 template <cy::Element T>
 const cy::View<T>& Operands<T>::named(std::string_view name) const {
-  const std::map<std::string_view, const cy::View<T>*> views{{"a", &a}, {"b", &b}, {"c", &c}, {"v", &v}, {"x", &x}, {"s", &s}, {"p", &p}, {"lower", &l}, {"labels", &labels}};
+  const std::map<std::string_view, const cy::View<T>*> views{
+      {"a", &a}, {"b", &b}, {"c", &c}, {"v", &v}, {"x", &x}, {"s", &s}, {"p", &p}, {"lower", &l}, {"labels", &labels}};
   return *views.at(name);
 }
 

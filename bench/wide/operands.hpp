@@ -24,14 +24,16 @@ struct Operands {
   /// One of the views, by its name.
   [[nodiscard]] const cy::View<T>& named(std::string_view name) const;
 
-  cy::View<T> a;  ///< m×n, in (0, 1). For a solver it is well conditioned and needs pivoting, and its determinant is near ±1.
-  cy::View<T> b;  ///< m×n, in (0, 1).
-  cy::View<T> c;  ///< m×n, to be written.
-  cy::View<T> v;  ///< m×1.
-  cy::View<T> x;  ///< n×1.
-  cy::View<T> s;  ///< n×n.
-  cy::View<T> p;  ///< Positive definite.
-  cy::View<T> l;  ///< The Cholesky factor of p.
+  /// m×n, in [0, 1). For a solver it needs pivoting, and its determinant is near ±1. For a decomposition its
+  /// condition is a few hundred.
+  cy::View<T> a;
+  cy::View<T> b;       ///< m×n, and far from 0.
+  cy::View<T> c;       ///< m×n, to be written.
+  cy::View<T> v;       ///< m×1.
+  cy::View<T> x;       ///< n×1.
+  cy::View<T> s;       ///< n×n.
+  cy::View<T> p;       ///< Positive definite.
+  cy::View<T> l;       ///< The Cholesky factor of p.
   cy::View<T> labels;  ///< m×1, from 0 to n − 1.
   std::optional<cy::Lu<T>> lu;
   std::optional<cy::Cholesky<T>> cholesky;

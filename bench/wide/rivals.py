@@ -5,8 +5,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy
-
 from native import Memory, Native
 
 
@@ -14,7 +12,10 @@ class Eigen:
     name = "Eigen"
 
     def __init__(self, native: Native) -> None:
-        self.native = native
+        # Only once Cayley is loaded: a NumPy that comes first may put its own BLAS in the place of Cayley's.
+        import numpy
+
+        self.numpy, self.native = numpy, native
 
     def choose(self, operation: str) -> bool:
         """Makes it the current statement, here and in Cayley. False if there is no such statement here."""
@@ -27,10 +28,10 @@ class Eigen:
         return self.adopt(self.native.result(is_eigen=True)).copy()
 
     def adopt(self, memory: Memory) -> Any:
-        return numpy.asarray(memory)
+        return self.numpy.asarray(memory)
 
     def sort(self, values: Any) -> Any:
-        return numpy.sort(values)
+        return self.numpy.sort(values)
 
 
 class PyTorch:
@@ -38,11 +39,11 @@ class PyTorch:
 
     def __init__(self, native: Native) -> None:
         # Here, since the CPU has no need of it.
+        import numpy
         import torch
-
         import torch_statements
 
-        self.torch, self.statements, self.native = torch, torch_statements, native
+        self.numpy, self.torch, self.statements, self.native = numpy, torch, torch_statements, native
         self.statement: Callable[..., Any] = print
         self.operands: list[Any] = []
         self.is_transposed = False
@@ -53,6 +54,8 @@ class PyTorch:
     def operand(self, name: str) -> Any:
         if derive := self.statements.DERIVED.get(name):
             return derive(*self.operands_of(derive))
+        if name == "host":
+            return self.torch.from_numpy(self.numpy.asarray(self.native.operand(name))).mT
         return self.operand(name[0]).mT if name[1:] == "t" else self.adopt(self.native.operand(name))
 
     def choose(self, operation: str) -> bool:

@@ -25,12 +25,12 @@ DERIVED: dict[str, Statement] = {
     "eye": lambda a: torch.eye(a.shape[-1], dtype=a.dtype, device=a.device).expand_as(a),
     "ones": lambda at: torch.ones_like(at[..., :1]),
     "indices": lambda labels: labels[..., 0].long(),
-    "host": lambda at: at.contiguous().cpu(),
     "a3": lambda at: at.reshape(-1, *at.shape[-2:]),
     "a0": lambda a: a if a.dim() == 2 else a[0],
     "s0": lambda s: s if s.dim() == 2 else s[0],
     "corner": lambda st: st[..., :2, :2].contiguous(),
-    "square": lambda a: a[..., : a.shape[-1], :],
+    # Row-major, because eig and eigvals of PyTorch 2.11 overwrite a column-major operand on a GPU.
+    "square": lambda a: a[..., : a.shape[-1], :].contiguous(),
 }
 
 
@@ -86,9 +86,8 @@ def set_entry(c: Any) -> Any:
     return c
 
 
-SAME_NAMES = (
-    "abs square sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh asin acos atan erf floor ceil round sigmoid"
-)
+SAME_NAMES = """abs square sqrt exp expm1 log log1p log2 log10 sin cos tan sinh cosh tanh asin acos atan erf
+floor ceil round sigmoid"""
 STATEMENTS: dict[str, Statement] = {
     **{name: unary(getattr(torch, name)) for name in SAME_NAMES.split()},
     **{name: binary(getattr(torch, name)) for name in ("add", "pow", "atan2", "hypot", "minimum", "fmin", "fmax")},
@@ -153,6 +152,7 @@ STATEMENTS: dict[str, Statement] = {
     "mean-rows": lambda a: a.mean(-1),
     "dot": dot,
     "norm": lambda at: linalg.vector_norm(at, dim=PAGE),
+    "norm-columns": lambda a: linalg.vector_norm(a, dim=-2),
     "norm-one": lambda a: linalg.matrix_norm(a, 1),
     "norm-infinity": lambda a: linalg.matrix_norm(a, torch.inf),
     "min": lambda at: at.amin(PAGE),

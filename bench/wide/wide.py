@@ -1,6 +1,7 @@
-"""Times every public operation beside PyTorch on a GPU, or Eigen on the CPU, on the same memory, and compares the results.
+"""Times every public operation beside PyTorch on a GPU, or Eigen on the CPU, and compares the results.
 
-It prints each operation's worst ratio. The exit status is 1 if a row failed or the two results differ.
+Both work on the same memory. It prints each operation's worst ratio. The exit status is 1 if a row failed or the
+two results differ.
 """
 
 import argparse
@@ -32,13 +33,24 @@ CPU_SIZES = {
     "solvers": "6 59 401 147:block 7x7x1009",
     "decompositions": "6 59 211 73:block 7x7x211",
 }
+# As small as they can be while they reach each family of kernels.
+SANITIZER_SIZES = {
+    "entrywise": "3x5 301x7x2:block",
+    "rearranging": "3x5 301x70:block 17x19x33",
+    "reducing": "3x5 301x70:block 49153x3 200x2x1500 17000x64",
+    "products": "3x5 33000x6 7x5x40 29x27x32:block 70x67",
+    "solvers": "2x2x40 7x7x300 23x23x5 59 75x75x3 131x131x2 389:block",
+    "decompositions": "6 7x7x40 37x21x3:block 101",
+    "transfers": "3x5 257x311:block",
+}
 LEAST_RATIO = 0.95
 # These wait, so a sample is one call. Otherwise it is a millisecond of calls, with one wait.
 WAITING = ("solvers", "decompositions", "transfers")
 SAMPLE_SECONDS = 1e-3
 MOST_CALLS = 100
 ROW_SECONDS = 6e-3
-RANDOM = ("uniform", "normal")
+# PyTorch rounds halves to even.
+DIFFERENT = ("uniform", "normal", "round")
 # Their signs or their order may differ.
 UNORDERED = ("qr", "eig", "eigvals")
 
@@ -83,24 +95,37 @@ def time_both(native: Native, rival: Rival, waits: bool) -> tuple[float, float]:
         theirs.append(rival.seconds(calls))
 
 
+def cases(native: Native, arguments: argparse.Namespace, sizes: dict[str, str]) -> Iterator[tuple[str, str, str, str]]:
+    """The family, type, size and name of each statement that is asked for, with its operands made."""
+    for family in FAMILIES:
+        for type_name in arguments.types:
+            names = native.open(family, type_name, sizes[family].split()[0])
+            names = [name for name in names if {name, family, "all"} & {*arguments.ops}]
+            for size in (arguments.sizes or sizes[family].split()) if names else ():
+                native.open(family, type_name, size)
+                yield from ((family, type_name, size, name) for name in names)
+
+
 def measure(native: Native, rival: Rival, arguments: argparse.Namespace) -> Iterator[Row | str]:
     """Each row, or why it failed."""
-    for family in FAMILIES:
-        own_sizes = (CPU_SIZES if isinstance(rival, Eigen) else GPU_SIZES)[family].split()
-        for type_name in arguments.types:
-            names = native.open(family, type_name, own_sizes[0])
-            names = [name for name in names if {name, family, "all"} & {*arguments.ops}]
-            for size in (arguments.sizes or own_sizes) if names else ():
-                native.open(family, type_name, size)
-                for name in names:
-                    try:
-                        if not rival.choose(name):
-                            continue
-                        if name not in RANDOM:
-                            require_agreement(native, rival, name)
-                        yield Row(name, type_name, size, *time_both(native, rival, family in WAITING))
-                    except RuntimeError as error:
-                        yield f"FAILED {name} {type_name} {size}: {error}"
+    for family, type_name, size, name in cases(native, arguments, CPU_SIZES if isinstance(rival, Eigen) else GPU_SIZES):
+        try:
+            if not rival.choose(name):
+                continue
+            if name not in DIFFERENT:
+                require_agreement(native, rival, name)
+            yield Row(name, type_name, size, *time_both(native, rival, family in WAITING))
+        except RuntimeError as error:
+            yield f"FAILED {name} {type_name} {size}: {error}"
+
+
+def run_once(native: Native, arguments: argparse.Namespace) -> None:
+    count = 0
+    for *_, name in cases(native, arguments, SANITIZER_SIZES):
+        native.choose(name)
+        native.seconds(1)
+        count += 1
+    print(f"Ran {count} statements on {native.device}.")
 
 
 def print_summary(rows: list[Row]) -> None:
@@ -123,11 +148,15 @@ def main() -> int:
     parser.add_argument("--types", type=words, default=list(TYPES), help=", ".join(TYPES))
     parser.add_argument("--sizes", type=words, help="N, RxC or RxCxP, with :block for views")
     parser.add_argument("--csv", type=Path, help="also write every row to this file")
+    parser.add_argument("--once", action="store_true", help="only run each of Cayley's statements, for a sanitizer")
     arguments = parser.parse_args()
     if not {*arguments.types} <= {*TYPES}:
         parser.error(f"the types are {', '.join(TYPES)}")
 
     native = Native(arguments.module)
+    if arguments.once:
+        run_once(native, arguments)
+        return 0
     rival = Eigen(native) if native.device == "cpu" else PyTorch(native)
     print(f"On {native.device}. A ratio is {rival.name}'s time over Cayley's.")
     rows, has_failed = [], False
