@@ -111,7 +111,9 @@ bool suits_plain_loops(const Gemm& call) {
 void run(const Gemm& call) {
   const bool is_symmetric = call.symmetry != Symmetry::none;
   visit_floating(call.type, [&]<class T> {
-    if (suits_plain_loops(call)) {
+    if (call.route == Route::fastest && is_outer_product(call) && call.a.op == Op::none) {
+      plain_outer(call);
+    } else if (suits_plain_loops(call)) {
       plain_gemm(call);
     } else {
       for (Index page = 0; page < call.pages; ++page)

@@ -21,6 +21,8 @@ void blas_trsm(const pagewise::Trsm& call);
 
 /// With a symmetry, it writes only the lower triangle. α is not 0.
 void plain_gemm(const Gemm& call);
+/// For an outer product whose A has no flag.
+void plain_outer(const Gemm& call);
 /// The triangle is not transposed.
 void plain_trsm(const pagewise::Trsm& call);
 void plain_getrs(const Getrs& call);

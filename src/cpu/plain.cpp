@@ -31,6 +31,17 @@ Page<T> page_of(const BlasMatrix& matrix, Index page) {
   return {static_cast<T*>(matrix.data) + page * matrix.page_stride, row, col};
 }
 
+/// A column times a row. BLAS would clear C, and then add to it.
+template <class T>
+void multiply_outer(const Gemm& call, Page<const T> a, Page<const T> b, Page<T> c) {
+  const Index rows = call.m;
+  for (Index j = 0; j < call.n; ++j) {
+    const T factor = call.b.op == Op::adjoint ? element::conjugate(b(0, j)) : b(0, j);
+    T* column = &c(0, j);
+    for (Index i = 0; i < rows; ++i) store(column[i], load(a.data[i]) * factor);
+  }
+}
+
 /// Overwrites the packed n×columns X with T⁻¹·X. No zero is skipped, so a NaN in T always shows.
 template <class T>
 void substitute(const T* t, Index pitch, Index n, bool is_upper, bool is_unit, T* x, Index columns) {
@@ -64,6 +75,15 @@ void plain_gemm(const Gemm& call) {
         if (i < call.m) multiply_rows<1>(call, a, b, c, i, j, alpha, beta);
       }
     }
+  });
+}
+
+void plain_outer(const Gemm& call) {
+  visit_floating(call.type, [&]<class T> {
+    vectorised([&] {
+      for (Index page = 0; page < call.pages; ++page)
+        multiply_outer(call, page_of<const T>(call.a, page), page_of<const T>(call.b, page), page_of<T>(call.c, page));
+    });
   });
 }
 
