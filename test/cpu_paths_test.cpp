@@ -87,6 +87,23 @@ TEST_CASE("tanh of a float is accurate at every scale", "[cpu_paths]") {
   CHECK(close_each(tanh(x), each(host(x), [](Complex z) { return std::tanh(z.real()); }), 3));
 }
 
+TEST_CASE("the CPU rounds a float's exponentials to a neighbour of the true value", "[cpu_paths]") {
+  const OnDevice scope(Device::cpu());
+  const Reference small = each(uniform({2000, 1}, 1, -100, 0), [](Complex z) { return std::exp2(z.real()); });
+  const Matrix<float> x = upload<float>(vconcat(vconcat(small, -1.0 * small), uniform({20'000, 1}, 2, -87, 88)));
+  const auto expected = [&](auto function) { return each(host(x), [&](Complex z) { return function(z.real()); }); };
+  CHECK(close_each(exp(x), expected([](double t) { return std::exp(t); }), 0.52));
+  CHECK(close_each(expm1(x), expected([](double t) { return std::expm1(t); }), 0.52));
+  CHECK(close_each(sigmoid(x), expected([](double t) { return 1 / (1 + std::exp(-t)); }), 0.52));
+  CHECK(close_each(tanh(x), expected([](double t) { return std::tanh(t); }), 0.52));
+
+  const Matrix<float> far = upload<float>(Rows{{-infinite, -1e30, -104, -103, 89, 1e30, infinite, not_a_number}});
+  CHECK(same(exp(far), {{0, 0, 0, 0x1p-149, infinite, infinite, infinite, not_a_number}}));
+  CHECK(same(expm1(far), {{-1, -1, -1, -1, infinite, infinite, infinite, not_a_number}}));
+  CHECK(same(sigmoid(far), {{0, 0, 0, 0x1p-149, 1, 1, 1, not_a_number}}));
+  CHECK(std::signbit(expm1(Matrix<float>{{-0.0F}}).at(0, 0)));
+}
+
 CAYLEY_TEST_REAL("the first extreme wins, and before it the first NaN, wherever they lie", "[cpu_paths]") {
   using T = TestType;
   for (const Shape& shape : shapes) {
@@ -115,7 +132,8 @@ CAYLEY_TEST_REAL("the first extreme wins, and before it the first NaN, wherever 
 CAYLEY_TEST_ALL("tiny products are right with every flag", "[cpu_paths]") {
   using T = TestType;
   constexpr Index pages = 3;
-  for (const auto& [m, n, k] : {std::array<Index, 3>{5, 5, 5}, {5, 5, 6}, {7, 3, 2}, {1, 2, 97}, {1, 2, 98}}) {
+  for (const auto& [m, n, k] :
+       {std::array<Index, 3>{5, 5, 5}, {5, 5, 6}, {7, 3, 2}, {1, 2, 97}, {1, 2, 98}, {37, 3, 1}}) {
     for (const Op op_a : all_ops) {
       for (const Op op_b : all_ops) {
         CAPTURE(m, n, k, op_a, op_b);

@@ -1,9 +1,8 @@
 #include "cpu/loops.hpp"
 
 #include "backend/signatures.hpp"
+#include "cpu/exponentials.hpp"
 #include "cpu/vectorised.hpp"
-
-#include <cmath>
 
 namespace cayley::detail::cpu {
 namespace {
@@ -26,18 +25,10 @@ void compute_line(T* result, Index count, const T* x, const T* y) {
   }
 }
 
-/// tanh x = m / (m + 2) with m = e²ˣ − 1, in doubles. Unlike the C library's function, this vectorises.
 template <Function F>
-  requires(F == Function::tanh)
+  requires(is_exponential<F>)
 void compute_line(float* result, Index count, const float* x) {
-  for (Index i = 0; i < count; ++i) {
-    // The series is for 2x / 64, and each of six steps doubles that. Beyond 10 the result rounds to 1.
-    const double size = element::fabs(x[i]);
-    const double u = (size > 10 ? 10 : size) / 32;
-    double m = u * (1 + u * (1.0 / 2 + u * (1.0 / 6 + u * (1.0 / 24 + u * (1.0 / 120 + u * (1.0 / 720))))));
-    for (int step = 0; step < 6; ++step) m *= m + 2;
-    result[i] = std::copysign(static_cast<float>(m / (m + 2)), x[i]);
-  }
+  for (Index i = 0; i < count; ++i) result[i] = exponential<F>(x[i]);
 }
 
 template <Function F, class Result, class T, std::size_t... I>
