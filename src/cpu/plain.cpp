@@ -10,10 +10,15 @@ namespace {
 
 using pagewise::Page;
 
+/// An entry as the matrix's flag has it.
+template <class T>
+T read(const BlasMatrix& matrix, T x) {
+  return matrix.op == Op::adjoint ? element::conjugate(x) : x;
+}
+
 /// `Rows` entries of column j of C, from row i on.
 template <Index Rows, class T>
 void multiply_rows(const Gemm& call, Page<const T> a, Page<const T> b, Page<T> c, Index i, Index j, T alpha, T beta) {
-  const auto read = [](const BlasMatrix& matrix, T x) { return matrix.op == Op::adjoint ? element::conjugate(x) : x; };
   std::array<T, Rows> sums{};
   for (Index k = 0; k < call.k; ++k) {
     const T factor = read(call.b, b(k, j));
@@ -36,7 +41,7 @@ template <class T>
 void multiply_outer(const Gemm& call, Page<const T> a, Page<const T> b, Page<T> c) {
   const Index rows = call.m;
   for (Index j = 0; j < call.n; ++j) {
-    const T factor = call.b.op == Op::adjoint ? element::conjugate(b(0, j)) : b(0, j);
+    const T factor = read(call.b, b(0, j));
     T* column = &c(0, j);
     for (Index i = 0; i < rows; ++i) store(column[i], load(a.data[i]) * factor);
   }
