@@ -17,7 +17,7 @@ from rivals import Eigen, PyTorch
 
 Rival = Eigen | PyTorch
 
-# Tiny, odd and large matrices, views, thin shapes and batches. No threshold was tuned to these.
+# Tiny, odd and large matrices, views, thin shapes and batches. Some thresholds were tuned to these, so try others too.
 GPU_SIZES = {
     "entrywise": "3x5 257x311 5003x4001 3001x2003:block 7x5x300007",
     "rearranging": "3x5 257x311 5003x4001 3001x2003:block 1000003x5 6x1000003 7x5x300007 93x70x1009",
