@@ -159,10 +159,13 @@ inline bool uses_small_product(const Gemm& call) {
   return longest <= 24 || (call.n == 1 && longest <= 96 && call.m * call.k * size_of(call.type) <= 40 << 10);
 }
 
-/// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty. It also multiplies by 1.
+/// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty. It also takes a real
+/// factor for a complex one, which puts NaN beside an infinite part.
 constexpr bool uses_cublas_geam(const Geam& call) {
   const auto [rows, cols, pages] = call.shape;
-  return pages == 1 && !has_bare_complex_term(call) && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
+  const auto is_real = [](const Number& factor) { return factor.re != 0 && factor.im == 0; };
+  if (is_complex(call.type) && (is_real(call.alpha) || is_real(call.beta))) return false;
+  return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 
 /// Many short folds across the contiguous dimension go faster without any merge, once they alone fill the GPU.

@@ -115,7 +115,7 @@ TEST_CASE("a host product may be larger than the GPU's free memory", "[.][full-g
   trim_memory();
 }
 
-CAYLEY_TEST_COMPLEX("sums and adjoints keep the other part of an infinite entry", "[limits]") {
+CAYLEY_TEST_COMPLEX("sums, real factors and adjoints keep the other part of an infinite entry", "[limits]") {
   using M = Matrix<TestType>;
   for (const Shape shape : {Shape{2, 2}, {40, 40}, {3, 3, 2}}) {
     const M a = M::constant(shape, number<TestType>(infinite, 1));
@@ -127,8 +127,22 @@ CAYLEY_TEST_COMPLEX("sums and adjoints keep the other part of an infinite entry"
     CHECK(has_parts(b - a, -infinite, 3));
     CHECK(has_parts(2 * b - transpose(a), -infinite, 7));
     CHECK(has_parts(-a + 2 * b, -infinite, 7));
+    CHECK(has_parts(2 * a, infinite, 2));
+    CHECK(has_parts(a * -2, -infinite, -2));
+    CHECK(has_parts(a / 2, infinite, 0.5));
+    CHECK(has_parts(2 * adjoint(a), infinite, -2));
+    CHECK(has_parts(2 * a + 3 * b, infinite, 14));
+    CHECK(has_parts(2 * b - 3 * transpose(a), -infinite, 5));
+    CHECK(has_parts(Complex(0, 1) * b + 2 * a, infinite, 5));
+    CHECK(has_parts(a * Scalar<Real<TestType>>(2), infinite, 2));
+    CHECK(has_parts(hadamard(a, real(b)), infinite, 3));
+    CHECK(has_parts(quotient(a, imag(b)), infinite, 0.25));
+    CHECK(has_parts(map([](auto z) { return z * 2 + 1; }, a), infinite, 2));
     CHECK(has_parts(adjoint(a), infinite, -1));
     CHECK(has_parts(-transpose(a), -infinite, -1));
+    M c = b;
+    geam(Scalar<TestType>(2), a, Op::none, 1, b, Op::none, c);
+    CHECK(has_parts(c, infinite, 6));
   }
 }
 

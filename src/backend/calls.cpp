@@ -42,21 +42,14 @@ Program as_program(const Geam& call) {
     return matrix.op == Op::adjoint ? emit(Function::conj, 1, {stored}) : stored;
   };
 
-  const auto term = [&](const Number& value, const BlasMatrix& matrix) {
-    if (!is_sign(value)) return emit(Function::multiply, 2, {factor(value), operand(matrix)});
-    return value.re == 1 ? operand(matrix) : emit(Function::negate, 1, {operand(matrix)});
+  const auto first_alone = [&] {
+    if (call.alpha.re == 1 && call.alpha.im == 0) return operand(call.a);
+    return emit(is_complex(call.type) ? Function::scale : Function::multiply, 2, {factor(call.alpha), operand(call.a)});
   };
-  const auto sum = [&] {
-    if (call.beta.re == 0 && call.beta.im == 0) return term(call.alpha, call.a);
-    if (!has_bare_complex_term(call)) {
-      return emit(Function::scaled_sum, 4, {factor(call.alpha), operand(call.a), factor(call.beta), operand(call.b)});
-    }
-    const bool subtracts = is_sign(call.beta) && call.beta.re < 0;
-    return emit(subtracts ? Function::subtract : Function::add, 2,
-                {term(call.alpha, call.a), subtracts ? operand(call.b) : term(call.beta, call.b)});
-  };
-
-  const int result = sum();
+  const int result =
+      call.beta.re == 0 && call.beta.im == 0
+          ? first_alone()
+          : emit(Function::scaled_sum, 4, {factor(call.alpha), operand(call.a), factor(call.beta), operand(call.b)});
   program.outputs.push_back({call.c.data, position_of(call.c), call.type, result});
   arrange(program);
   return program;

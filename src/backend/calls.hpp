@@ -85,13 +85,6 @@ struct Geam {
   BlasMatrix a, b, c;
 };
 
-constexpr bool is_sign(const Number& factor) { return factor.im == 0 && (factor.re == 1 || factor.re == -1); }
-
-/// Whether a complex operand is only added or subtracted. A product with 1 + 0i would put NaN beside an infinite part.
-constexpr bool has_bare_complex_term(const Geam& call) {
-  return is_complex(call.type) && (is_sign(call.alpha) || is_sign(call.beta));
-}
-
 /// The same sum as an arranged element program, for where BLAS has no such call.
 [[nodiscard]] Program as_program(const Geam& call);
 

@@ -21,6 +21,20 @@ bool is_simple_exponent(const Node& node) {
   return node.kind == Node::Kind::number && node.value.im == 0 && element::is_simple_exponent(node.value.re);
 }
 
+bool is_real(const Node& node) {
+  if (node.kind == Node::Kind::number) return node.value.im == 0;
+  return !is_complex(node.is(Function::convert) ? node.slots[0]->type : node.type);
+}
+
+/// Gives an element node the variant of its function that its operands call for.
+void specialize(Node& node) {
+  if (node.function == Function::pow && is_simple_exponent(*node.slots[1])) node.function = Function::simple_power;
+  if (node.function != Function::multiply || !is_complex(node.type)) return;
+  const auto claim = [&](int side) { return is_real(*node.slots[side]) ? 2 : node.slots[side]->uniform ? 1 : 0; };
+  if (claim(1) > claim(0)) std::swap(node.slots[0], node.slots[1]);
+  if (claim(0) > 0) node.function = Function::scale;
+}
+
 std::shared_ptr<Node> make_leaf(const Window& window) {
   auto node = std::make_shared<Node>(Node::Kind::leaf, window.type, window.shape);
   node->window = window;
@@ -182,10 +196,10 @@ NodePtr elementwise(const char* operation, Function function, Type type, std::in
 
   const auto node = make_node(operation, Node::Kind::elementwise, has_real_result ? real_type(type) : type,
                               common_shape(operation, operands), {});
-  node->function =
-      function == Function::pow && is_simple_exponent(*operands.begin()[1]) ? Function::simple_power : function;
+  node->function = function;
   node->uniform = std::ranges::all_of(operands, &Node::uniform);
   for (const NodePtr& operand : operands) node->add_operand(operation, convert(operand, type));
+  specialize(*node);
   return node;
 }
 

@@ -30,7 +30,7 @@ bool is_power_of_two(const Factor& value) {
 std::optional<Term> without_number(Term term, Division division) {
   const Node& node = term.node();
   const bool divides = node.is(Function::divide);
-  if (!divides && !node.is(Function::multiply)) return std::nullopt;
+  if (!divides && !node.is(Function::multiply) && !node.is(Function::scale)) return std::nullopt;
   const int side = !divides && node.slots[0]->kind == Node::Kind::number ? 0 : 1;
   if (node.slots[side]->kind != Node::Kind::number) return std::nullopt;
 

@@ -40,6 +40,7 @@ enum class Function : unsigned char {
   add,
   subtract,
   multiply,
+  scale,
   divide,
   conj_multiply,
   simple_power,

@@ -80,6 +80,23 @@ template <Floating T> CAYLEY_PORTABLE auto evaluate(Tag<Function::equal>, T x, T
 template <Floating T> CAYLEY_PORTABLE auto evaluate(Tag<Function::not_equal>, T x, T y) { return Real<T>(!(x == y)); }
 // clang-format on
 
+/// A real factor scales each part alone. As a complex one it would put ∞·0 beside an infinite part.
+template <class R>
+CAYLEY_PORTABLE Complex<R> times(Complex<R> factor, Complex<R> x) {
+  const Complex<R> product = factor * x;
+  return {factor.im == 0 ? factor.re * x.re : product.re, factor.im == 0 ? factor.re * x.im : product.im};
+}
+
+template <RealNumber R>
+CAYLEY_PORTABLE R times(R factor, R x) {
+  return factor * x;
+}
+
+template <class R>
+CAYLEY_PORTABLE Complex<R> evaluate(Tag<Function::scale>, Complex<R> factor, Complex<R> x) {
+  return times(factor, x);
+}
+
 constexpr CAYLEY_PORTABLE bool is_simple_exponent(double y) {
   return y == 0.5 || y == 1 || y == 2 || y == 3 || y == -0.5 || y == -1 || y == -2;
 }
@@ -123,7 +140,7 @@ CAYLEY_PORTABLE T evaluate(Tag<Function::select>, T condition, T x, T y) {
 
 template <Floating T>
 CAYLEY_PORTABLE T evaluate(Tag<Function::scaled_sum>, T alpha, T x, T beta, T y) {
-  return alpha * x + beta * y;
+  return times(alpha, x) + times(beta, y);
 }
 
 /// The function, or the conversion to Result.
