@@ -77,14 +77,20 @@ bool is_closer_along(const Program& program, const Input& input, int d) {
 }
 
 void mark_crosswise(Program& program) {
-  const auto any_along = [&](int d) {
-    return std::ranges::any_of(program.inputs, [&](const Input& input) { return is_closer_along(program, input, d); });
+  const auto closest_along = [&](int d) {
+    Index closest = std::numeric_limits<Index>::max();
+    for (const Input& input : program.inputs) {
+      if (is_closer_along(program, input, d)) closest = std::min(closest, input.position.stride[d]);
+    }
+    return closest;
   };
-  if (!any_along(1) && any_along(2)) swap_dimensions(program, 1, 2);
+  if (closest_along(2) < closest_along(1)) swap_dimensions(program, 1, 2);
+  const auto is_crosswise = [&](const Input& input) { return is_closer_along(program, input, 1); };
   // A tiled reduction folds along dimension 1. Where only dimension 0 is reduced, the inputs exchange their roles.
   const bool has_room = std::min(program.extent[0], program.extent[1]) >= smallest_tile;
-  if (has_room && any_along(1) && program.reduces(0) && !program.reduces(1)) swap_dimensions(program, 0, 1);
-  for (Input& input : program.inputs) input.crosswise = is_closer_along(program, input, 1);
+  if (has_room && std::ranges::any_of(program.inputs, is_crosswise) && program.reduces(0) && !program.reduces(1))
+    swap_dimensions(program, 0, 1);
+  for (Input& input : program.inputs) input.crosswise = is_crosswise(input);
 }
 
 }  // namespace
