@@ -8,6 +8,7 @@ set(kernel_headers
   src/backend/element/functions.hpp
   src/backend/element/operands.hpp
   src/backend/element/portable.hpp
+  src/backend/element/power.hpp
   src/backend/element/reducers.hpp
   cuda/kernels/divisor.hpp
   cuda/kernels/reduce.cuh

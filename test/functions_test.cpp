@@ -122,6 +122,13 @@ CAYLEY_TEST_REAL("functions of two real entries, on every pair of edge values", 
   CHECK_FUNCTION(select(a, b, 7), x != 0 ? y : 7);
 }
 
+CAYLEY_TEST_REAL("a power that the type can hold is exact", "[functions]") {
+  const Matrix<TestType> a = broadcast(Matrix<TestType>{{-10, -7, -3, -2, -0.5, 0, 0.25, 1, 3, 5, 10}}, {9, 11});
+  const Matrix<TestType> b = broadcast(transpose(Matrix<TestType>{{0, 1, 2, 3, 4, 5, 6, 7, 8}}), a.shape());
+  CHECK(same(pow(a, b), each(host(a), host(b), [](Complex x, Complex y) { return std::pow(x.real(), y.real()); })));
+  CHECK(same(pow(Matrix<TestType>{{16, 81, 10'000}}, 0.75), {{8, 27, 1000}}));
+}
+
 CAYLEY_TEST_COMPLEX("functions of complex entries", "[functions]") {
   const auto a = arguments<TestType>();
   const auto b = upload<TestType>(0.5 * gaussian(a.shape(), 2, Field::complex));

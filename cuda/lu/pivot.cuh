@@ -56,7 +56,7 @@ __device__ __forceinline__ T rough_reciprocal(T pivot) {
     const Real scale = rough_reciprocal(pivot.re * pivot.re + pivot.im * pivot.im);
     return scale == 0 ? T(0) : element::conjugate(pivot) * scale;
   } else {
-    T reciprocal = estimate_reciprocal(pivot);
+    T reciprocal = element::estimate_reciprocal(pivot);
     if constexpr (sizeof(T) == sizeof(double)) reciprocal = fma(reciprocal, fma(-pivot, reciprocal, 1.0), reciprocal);
     const T size = fabs(pivot);
     return size > T(64) / element::huge<T> / element::epsilon<T> && size < element::huge<T> / 4 ? reciprocal : T(0);

@@ -38,12 +38,12 @@ inline constexpr int least_huge_key = 0x7e00'0000;
 
 // The hardware's estimate, refined by Newton's method. 0 and infinity give NaN.
 __device__ inline float moderate_reciprocal(float x) {
-  const float estimate = estimate_reciprocal(x);
+  const float estimate = element::estimate_reciprocal(x);
   return fma(estimate, fma(-x, estimate, 1.0F), estimate);
 }
 
 __device__ inline double moderate_reciprocal(double x) {
-  double estimate = estimate_reciprocal(x);
+  double estimate = element::estimate_reciprocal(x);
   const double error = fma(-x, estimate, 1.0);
   estimate = fma(estimate, fma(error, error, error), estimate);
   return fma(estimate, fma(-x, estimate, 1.0), estimate);

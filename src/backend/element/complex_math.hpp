@@ -100,11 +100,6 @@ CAYLEY_PORTABLE Complex<R> tan(Complex<R> z) {
   return -times_i(tanh(times_i(z)));
 }
 
-template <RealNumber R>
-CAYLEY_PORTABLE R power(R x, R y) {
-  return y == 2 ? x * x : ::pow(x, y);
-}
-
 template <class R>
 CAYLEY_PORTABLE Complex<R> power(Complex<R> z, Complex<R> w) {
   // Small whole powers are products, which are exact where the logarithm is not.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backend/element/complex_math.hpp"
+#include "backend/element/power.hpp"
 
 namespace cayley::element {
 

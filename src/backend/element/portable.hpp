@@ -10,8 +10,10 @@
 
 #ifdef __CUDACC__
 #define CAYLEY_PORTABLE __host__ __device__ __forceinline__
+#define CAYLEY_RARE __host__ __device__ __noinline__
 #else
 #define CAYLEY_PORTABLE inline
+#define CAYLEY_RARE inline
 #endif
 
 namespace cayley::element {
@@ -66,6 +68,27 @@ CAYLEY_PORTABLE bool is_nan(R x) {
 template <RealNumber R>
 CAYLEY_PORTABLE bool is_finite(R x) {
   return fabs(x) < infinity<R>();
+}
+
+template <class To, class From>
+CAYLEY_PORTABLE To bits_as(From x) {
+  return __builtin_bit_cast(To, x);
+}
+
+/// 1 / x to about 23 bits for a float and 20 for a double. A GPU takes subnormals for 0.
+template <RealNumber R>
+CAYLEY_PORTABLE R estimate_reciprocal(R x) {
+#ifdef __CUDA_ARCH__
+  R estimate;
+  if constexpr (is_same<R, float>) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+  }
+  return estimate;
+#else
+  return 1 / x;
+#endif
 }
 
 /// 1 / √x, to an ulp or two.
