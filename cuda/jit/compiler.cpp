@@ -18,22 +18,24 @@ void check(nvrtcResult status, const char* call) {
   if (status != NVRTC_SUCCESS) fail<DeviceError>(call, "{}", nvrtcGetErrorString(status));
 }
 
-/// The architecture itself, or for a GPU that is newer than NVRTC the last one before it.
-int known_architecture(int architecture) {
-  int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
-  std::vector<int> rising(count);
-  check(nvrtcGetSupportedArchs(rising.data()), "nvrtcGetSupportedArchs");
-  const auto newer = std::ranges::upper_bound(rising, architecture);
-  return newer == rising.begin() ? architecture : *std::prev(newer);
-}
+/// Machine code for the architecture itself, or for a GPU that is newer than NVRTC the PTX of the last one before it.
+struct Target {
+  explicit Target(int architecture) {
+    int count = 0;
+    check(nvrtcGetNumSupportedArchs(&count), "nvrtcGetNumSupportedArchs");
+    std::vector<int> rising(count);
+    check(nvrtcGetSupportedArchs(rising.data()), "nvrtcGetSupportedArchs");
+    const auto newer = std::ranges::upper_bound(rising, architecture);
+    const int known = newer == rising.begin() ? architecture : *std::prev(newer);
+    is_machine_code = known == architecture;
+    // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's copy of the result.
+    options = {fmt::format("--gpu-architecture={}_{}", is_machine_code ? "sm" : "compute", known), "--std=c++20",
+               "--minimal", "--no-cache"};
+  }
 
-std::vector<std::string> options_for(int architecture) {
-  const int known = known_architecture(architecture);
-  // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's second copy of the result.
-  return {fmt::format("--gpu-architecture={}_{}", known == architecture ? "sm" : "compute", known), "--std=c++20",
-          "--minimal", "--no-cache"};
-}
+  bool is_machine_code;
+  std::vector<std::string> options;
+};
 
 struct DestroyProgram {
   void operator()(nvrtcProgram program) const noexcept { (void)nvrtcDestroyProgram(&program); }
@@ -64,7 +66,7 @@ std::string compile(const std::string& source, int architecture) {
         "nvrtcCreateProgram");
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram> owner(program);
 
-  const std::vector<std::string> options = options_for(architecture);
+  const auto [is_machine_code, options] = Target(architecture);
   std::vector<const char*> arguments;
   arguments.reserve(options.size());
   for (const std::string& option : options) arguments.push_back(option.c_str());
@@ -73,8 +75,8 @@ std::string compile(const std::string& source, int architecture) {
     fail<DeviceError>("compiling a formula", "{}\n{}", nvrtcGetErrorString(status),
                       fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
   }
-  return known_architecture(architecture) == architecture ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
-                                                          : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  return is_machine_code ? fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN)
+                         : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
 std::string compilation_key(const std::string& source, int architecture) {
@@ -82,7 +84,7 @@ std::string compilation_key(const std::string& source, int architecture) {
   int minor = 0;
   check(nvrtcVersion(&major, &minor), "nvrtcVersion");
   return fmt::format("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor,
-                     fmt::join(options_for(architecture), " "), source);
+                     fmt::join(Target(architecture).options, " "), source);
 }
 
 }  // namespace cayley::detail::cuda

@@ -226,7 +226,10 @@ class Tile {
       const Index position = input.position.at(items.first);
       const Index stride = items.stride(input.position);
 #pragma unroll
-      for (int k = 0; k < K; ++k) values.at[k] = input.read<T>(source, position + k * stride);
+      for (int k = 0; k < K; ++k) {
+        const Index p = position + k * stride;
+        values.at[k] = source == Source::position ? element::convert<T>(p) : p == 0 ? input.value.as<T>() : T(0);
+      }
     }
     return values;
   }

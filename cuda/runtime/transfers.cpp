@@ -57,9 +57,9 @@ void Transfers::share(Index bytes, const Work& work) {
   } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): this thread takes their shares
   }
 
-  for (Index worker = count - 1; worker >= 0; --worker)
-    worker > 0 && worker <= std::ssize(helpers_) ? helpers_[worker - 1].start(std::move(tasks[worker]))
-                                                 : tasks[worker]();
+  const Index helped = std::min(count - 1, std::ssize(helpers_));
+  for (Index helper = 0; helper < helped; ++helper) helpers_[helper].start(std::move(tasks[helper]));
+  for (Index worker = helped; worker < count; ++worker) tasks[worker]();
   for (const std::future<void>& end : ends) end.wait();
   for (std::future<void>& end : ends) end.get();
 }

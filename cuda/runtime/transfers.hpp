@@ -38,7 +38,7 @@ class Transfers {
   bool shares_page_tables_;  ///< With the host, as on Grace Hopper.
   std::mutex mutex_;
   std::vector<Worker> workers_;
-  std::deque<HelperThread> helpers_;  ///< The first worker is the calling thread.
+  std::deque<HelperThread> helpers_;  ///< The calling thread is a worker too.
   Pinned mailbox_;
 };
 

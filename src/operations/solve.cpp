@@ -61,6 +61,12 @@ std::optional<Window> fused_solution(const char* operation, const NodePtr& a, co
   return checked->x;
 }
 
+Window checked_inverse(const char* operation, const Factorization& factors) {
+  Window x = factors.invert();
+  require_regular(operation, x.shape, factors.judge(x));
+  return x;
+}
+
 }  // namespace
 
 Window inverse(const NodePtr& a) { return inverse("inverse", a); }
@@ -68,7 +74,8 @@ Window inverse(const NodePtr& a) { return inverse("inverse", a); }
 Window inverse(const char* operation, const NodePtr& a) {
   const Trace trace(operation);
   if (auto x = fused_inverse(operation, a)) return *std::move(x);
-  return inverse(operation, *factor(operation, a, Factorization::Lifetime::one_inverse));
+  require_not_recording(operation);
+  return checked_inverse(operation, *factor(operation, a, Factorization::Lifetime::one_inverse));
 }
 
 Window inverse(const char* operation, const Factorization& factors) {
@@ -77,10 +84,7 @@ Window inverse(const char* operation, const Factorization& factors) {
   // Pages that fit on the chip are inverted sooner from the start than from their factors.
   std::optional<Window> x =
       factors.route() == Route::fastest ? fused_inverse(operation, leaf(factors.matrix())) : std::nullopt;
-  if (!x) {
-    x = factors.invert();
-    require_regular(operation, x->shape, factors.judge(*x));
-  }
+  if (!x) x = checked_inverse(operation, factors);
   factors.mark_accepted();
   return *std::move(x);
 }

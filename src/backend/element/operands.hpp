@@ -59,13 +59,6 @@ struct Input {
   bool boxed = false;
   /// Its entries are neighbours along dimension 1, not 0, so it is best read in tiles.
   bool crosswise = false;
-
-  template <class T>
-  [[nodiscard]] CAYLEY_PORTABLE T read(Source from, Index p) const {
-    if (from == Source::memory) return static_cast<const T*>(data)[p];
-    if (from == Source::position) return convert<T>(p);
-    return from == Source::number || p == 0 ? value.as<T>() : T(0);
-  }
 };
 
 struct Output {

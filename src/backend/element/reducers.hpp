@@ -20,7 +20,7 @@ struct Reducer<R, T> {
   static CAYLEY_PORTABLE State add(State total, T x, Index /*position*/) { return total + convert<State>(x); }
   static CAYLEY_PORTABLE State merge(State a, State b) { return a + b; }
   static CAYLEY_PORTABLE T finish(State total, Index count) {
-    return convert<T>(R == Reduction::mean ? total / State(static_cast<double>(count)) : total);
+    return convert<T>(R == Reduction::mean ? divided(total, static_cast<double>(count)) : total);
   }
 };
 
