@@ -6,6 +6,8 @@ two results differ.
 
 import argparse
 import csv
+import random
+import re
 import statistics
 import sys
 from collections.abc import Iterator
@@ -17,7 +19,7 @@ from rivals import Eigen, PyTorch
 
 Rival = Eigen | PyTorch
 
-# Tiny, odd and large matrices, views, thin shapes and batches. Some thresholds were tuned to these, so try others too.
+# Tiny, odd and large matrices, views, thin shapes and batches. Some thresholds were tuned to these: see --seed.
 GPU_SIZES = {
     "entrywise": "3x5 257x311 5003x4001 3001x2003:block 7x5x300007",
     "rearranging": "3x5 257x311 5003x4001 3001x2003:block 1000003x5 6x1000003 7x5x300007 93x70x1009",
@@ -95,13 +97,23 @@ def time_both(native: Native, rival: Rival, waits: bool) -> tuple[float, float]:
         theirs.append(rival.seconds(calls))
 
 
+def redrawn(size: str, seed: int | None) -> str:
+    """Each extent times a factor from 2/3 to 3/2. Equal extents stay equal."""
+
+    def extent(digits: re.Match[str]) -> str:
+        return str(round(int(digits[0]) * 1.5 ** random.Random(f"{seed} {size} {digits[0]}").uniform(-1, 1)))
+
+    return size if seed is None else re.sub(r"\d+", extent, size)
+
+
 def cases(native: Native, arguments: argparse.Namespace, sizes: dict[str, str]) -> Iterator[tuple[str, str, str, str]]:
     """The family, type, size and name of each statement that is asked for, with its operands made."""
     for family in FAMILIES:
         for type_name in arguments.types:
             names = native.open(family, type_name, sizes[family].split()[0])
             names = [name for name in names if {name, family, "all"} & {*arguments.ops}]
-            for size in (arguments.sizes or sizes[family].split()) if names else ():
+            for given in (arguments.sizes or sizes[family].split()) if names else ():
+                size = redrawn(given, arguments.seed)
                 native.open(family, type_name, size)
                 yield from ((family, type_name, size, name) for name in names)
 
@@ -147,6 +159,7 @@ def main() -> int:
     parser.add_argument("--ops", type=words, default=["all"], help=f"operations, or the families {', '.join(FAMILIES)}")
     parser.add_argument("--types", type=words, default=list(TYPES), help=", ".join(TYPES))
     parser.add_argument("--sizes", type=words, help="N, RxC or RxCxP, with :block for views")
+    parser.add_argument("--seed", type=int, help="draw other sizes, near the usual ones")
     parser.add_argument("--csv", type=Path, help="also write every row to this file")
     parser.add_argument("--once", action="store_true", help="only run each of Cayley's statements, for a sanitizer")
     arguments = parser.parse_args()
