@@ -11,6 +11,7 @@ set(kernel_headers
   src/backend/element/power.hpp
   src/backend/element/reducers.hpp
   cuda/kernels/divisor.hpp
+  cuda/kernels/overlap.cuh
   cuda/kernels/reduce.cuh
   cuda/kernels/tile.cuh
   cuda/kernels/tiling.hpp

@@ -72,6 +72,8 @@ class Writer {
     line("extern \"C\" __global__ void __launch_bounds__(most_threads) {}(", kernel_name);
     line("const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, {}> in,", program.inputs.size());
     line("const __grid_constant__ Array<Output, {}> out", program.outputs.size());
+    line("{}) {{", program.reduction ? ", const __grid_constant__ Folding folding" : "");
+    line("follow_previous_kernel();");
     program.reduction ? write_reduction(*program.reduction) : write_map();
     line("}}");
   }
@@ -89,7 +91,6 @@ class Writer {
 
   void write_reduction(Reduction reduction) {
     const int result = program_.outputs[0].value;
-    line(", const __grid_constant__ Folding folding) {{");
     std::string loop = fmt::format("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
                                    name_of(program_.type_of_value(result)), source_.items);
     if (has_short_folds(program_)) {
@@ -106,7 +107,6 @@ class Writer {
   }
 
   void write_map() {
-    line(") {{");
     line("const Tile<{}> tile(tiling, blockIdx.x, 0);", source_.items);
     write_loads();
     // Each group is stored as soon as it is computed, which frees its registers.

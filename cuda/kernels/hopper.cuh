@@ -1,7 +1,8 @@
-// The instructions of compute capability 9.0 that kernels use: clusters, their barriers, and overlapping launches.
+// The instructions of compute capability 9.0 that kernels use: clusters, their barriers, and the tensor cores.
 // Compiled for an older GPU they are empty, and whoever launches such a kernel must ask `is_compiled_for_hopper`.
 #pragma once
 
+#include "kernels/overlap.cuh"
 #include "runtime/status.hpp"
 
 #if __CUDA_ARCH__ >= 900
@@ -26,12 +27,6 @@ __device__ __forceinline__ T* in_register(T* shared) {
   asm volatile("shfl.sync.idx.b32 %0, %0, 0, 31, 0xffffffff;" : "+r"(address));
   return static_cast<T*>(__cvta_shared_to_generic(address));
 }
-
-/// Must come before a kernel's first use of what the previous one writes, if it was launched with `launch_early`.
-__device__ __forceinline__ void wait_for_previous_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.wait;" :: : "memory"); }
-
-/// Lets the next kernel's blocks take their places, so that they start as soon as this kernel ends.
-__device__ __forceinline__ void release_next_kernel() { CAYLEY_HOPPER_ASM("griddepcontrol.launch_dependents;"); }
 
 __device__ __forceinline__ void prefetch([[maybe_unused]] const void* global) {
   CAYLEY_HOPPER_ASM("prefetch.global.L2 [%0];" ::"l"(global));

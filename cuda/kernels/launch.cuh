@@ -1,6 +1,7 @@
 // Launching a kernel with a checked status.
 #pragma once
 
+#include "kernels/overlap.cuh"
 #include "runtime/lane.hpp"
 
 #include <algorithm>
@@ -22,6 +23,14 @@ template <class... Parameter, class... Argument>
 void launch_with_shared(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
                         const Argument&... argument) {
   const cudaLaunchConfig_t config{dim3(static_cast<unsigned>(blocks)), threads, bytes, lane.stream(), nullptr, 0};
+  check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
+}
+
+/// For a kernel that begins with `follow_previous_kernel`.
+template <class... Parameter, class... Argument>
+void launch_early(const Lane& lane, void (*kernel)(Parameter...), Index blocks, dim3 threads, std::size_t bytes,
+                  const Argument&... argument) {
+  const cudaLaunchConfig_t config = lane.early_launch(blocks, threads, bytes);
   check(cudaLaunchKernelEx(&config, kernel, argument...), "cudaLaunchKernel");
 }
 

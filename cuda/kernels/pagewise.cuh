@@ -12,6 +12,7 @@ namespace cayley::detail::cuda {
 template <class T, class Team, class PagewiseCall>
 __global__ void __launch_bounds__(most_team_threads)
     process_pages(Team team, const __grid_constant__ PagewiseCall call, char* scratch, std::size_t scratch_bytes) {
+  follow_previous_kernel();
   for (Index page = team.index(); page < call.pages; page += team.count()) {
     pagewise::process<T>(team, call, page, scratch + team.index() * scratch_bytes);
     if (page + team.count() < call.pages) team.sync();  // The next page reuses the scratch memory.
@@ -30,7 +31,7 @@ void enqueue_pages(Lane& lane, const PagewiseCall& call) {
     const Index blocks = divide_up(teams * team_size, threads);
     const std::size_t bytes = scratch_for(team_size);
     auto* scratch = static_cast<char*>(lane.scratch(blocks * threads / team_size * bytes));
-    launch(lane, process_pages<T, Team, PagewiseCall>, blocks, threads, team, call, scratch, bytes);
+    launch_early(lane, process_pages<T, Team, PagewiseCall>, blocks, threads, 0, team, call, scratch, bytes);
   };
 
   const TeamKind kind = team_for(call, lane.gpu().multiprocessors);

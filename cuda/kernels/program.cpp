@@ -17,10 +17,9 @@ void launch(Lane& lane, const Program& program, const ElementKernel& kernel, con
   launch.folding.tickets = lane.tickets();
   // A kernel without a reduction has no fourth parameter, and so that one is not read.
   std::array<const void*, 4> parameters{&launch.tiling, inputs, program.outputs.data(), &launch.folding};
-  const dim3 threads(launch.threads[0], launch.threads[1], launch.threads[2]);
-  check(cudaLaunchKernel(kernel.function, launch.blocks, threads, const_cast<void**>(parameters.data()),
-                         kernel.shared_bytes, lane.stream()),
-        "cudaLaunchKernel");
+  const cudaLaunchConfig_t config =
+      lane.early_launch(launch.blocks, {launch.threads[0], launch.threads[1], launch.threads[2]}, kernel.shared_bytes);
+  check(cudaLaunchKernelExC(&config, kernel.function, const_cast<void**>(parameters.data())), "cudaLaunchKernel");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace {
 template <class T, class Digit>
 __global__ void __launch_bounds__(loop_threads)
     kron_kernel(const __grid_constant__ pagewise::Kron call, pagewise::KronPosition<Digit> stride, Digit count) {
+  follow_previous_kernel();
   pagewise::write_kron<T, Digit>(call, Digit{blockIdx.x} * loop_threads * count + threadIdx.x, loop_threads, stride,
                                  count);
 }
@@ -15,8 +16,8 @@ __global__ void __launch_bounds__(loop_threads)
 template <class T, class Digit>
 void launch_kron(const Lane& lane, const pagewise::Kron& call, Index entries) {
   const Index count = std::clamp<Index>(entries / (lane.gpu().multiprocessors * 4096), 1, sizeof(T) == 4 ? 8 : 4);
-  launch(lane, kron_kernel<T, Digit>, divide_up(entries, loop_threads * count), loop_threads, call,
-         pagewise::KronPosition<Digit>::of(call, loop_threads), static_cast<Digit>(count));
+  launch_early(lane, kron_kernel<T, Digit>, divide_up(entries, loop_threads * count), loop_threads, 0, call,
+               pagewise::KronPosition<Digit>::of(call, loop_threads), static_cast<Digit>(count));
 }
 
 }  // namespace

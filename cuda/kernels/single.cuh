@@ -34,6 +34,7 @@ template <Function F, class Result, class T, int Arity, int K, bool AnyInput>
 __global__ void __launch_bounds__(kernels::most_threads)
     map_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, Arity> inputs,
                const __grid_constant__ Output output) {
+  follow_previous_kernel();
   const Tile<K> tile(tiling, blockIdx.x, 0);
   tile.store(output, apply<F, Result, T, AnyInput>(tile, inputs.at, std::make_integer_sequence<int, Arity>()));
 }
@@ -42,6 +43,7 @@ template <Function F, class T, int K>
 __global__ void __launch_bounds__(kernels::most_threads)
     transpose_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Input input,
                      const __grid_constant__ Output output) {
+  follow_previous_kernel();
   const Tile<K> tile(tiling, blockIdx.x, 0);
   Array<T, K> values = tile.template load_crosswise<T>(input, false);
   tile.turn(values);
@@ -53,6 +55,7 @@ template <Reduction R, Function F, class Result, class T, int Arity, int K, int 
 __global__ void __launch_bounds__(kernels::most_threads)
     reduce_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, Arity> inputs,
                   const __grid_constant__ Output output, const __grid_constant__ Folding folding) {
+  follow_previous_kernel();
   const auto formula = [&](const Tile<K>& tile) {
     return apply<F, Result, T, false>(tile, inputs.at, std::make_integer_sequence<int, Arity>());
   };

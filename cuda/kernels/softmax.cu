@@ -128,6 +128,7 @@ __device__ __forceinline__ T total_of_line(const Job<T>& job, T own) {
 
 template <class T, int K>
 __global__ void __launch_bounds__(most_threads) held_softmax(const __grid_constant__ Job<T> job) {
+  follow_previous_kernel();
   Share<T, K> share(job);
   const T top = top_of_line(job, share.load());
   share.store(1 / total_of_line(job, share.weigh(top)));
@@ -135,6 +136,7 @@ __global__ void __launch_bounds__(most_threads) held_softmax(const __grid_consta
 
 template <class T, int K>
 __global__ void __launch_bounds__(most_threads) long_softmax(const __grid_constant__ Job<T> job) {
+  follow_previous_kernel();
   T own_top = -element::infinity<T>();
   double own_total = 0;  // Under the top so far.
   for (Share<T, K> share(job); share.has_entries(); share.advance()) {
@@ -174,7 +176,7 @@ void launch_softmax(const Lane& lane, const Softmax& call) {
                       : layout.items == 4                         ? held_softmax<T, 4>
                       : layout.items == 8                         ? held_softmax<T, 8>
                                                                   : held_softmax<T, 16>;
-  launch_with_shared(lane, kernel, divide_up(call.lines(), layout.lines), threads, 0, job);
+  launch_early(lane, kernel, divide_up(call.lines(), layout.lines), threads, 0, job);
 }
 
 }  // namespace

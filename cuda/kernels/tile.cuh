@@ -2,12 +2,14 @@
 #pragma once
 
 #include "backend/element/functions.hpp"
+#include "kernels/overlap.cuh"
 #include "kernels/tiling.hpp"
 #include "kernels/warp.cuh"
 
 namespace cayley::kernels {
 
 using detail::cuda::dynamic_shared;
+using detail::cuda::follow_previous_kernel;
 using detail::cuda::step_on;
 using detail::cuda::warp_size;
 using element::Complex;

@@ -69,14 +69,15 @@ void solve_triangle(Lane& lane, Triangle triangle, const Columns& t, int size, c
       !triangle.is_upper ? largest_substitution : (size - 1) / largest_substitution * largest_substitution;
   const int top = is_thin ? thin_top : split(size);
   const int bottom = size - top;
+  const Triangle settled{triangle.is_upper, triangle.is_unit};
   if (!triangle.is_upper) {
     solve_triangle(lane, triangle, t, top, b, count);
     subtract_product(lane, bottom, count, top, t.from(top, 0), b, b.from(top, 0));
-    solve_triangle(lane, triangle, t.from(top, top), bottom, b.from(top, 0), count);
+    solve_triangle(lane, settled, t.from(top, top), bottom, b.from(top, 0), count);
   } else {
     solve_triangle(lane, triangle, t.from(top, top), bottom, b.from(top, 0), count);
     subtract_product(lane, top, count, bottom, t.from(0, top), b.from(top, 0), b);
-    solve_triangle(lane, triangle, t, top, b, count);
+    solve_triangle(lane, settled, t, top, b, count);
   }
 }
 
@@ -115,7 +116,7 @@ class Factorizer {
   /// `lists` has room for `list_count` Lists of n integers, and one more for each block.
   Factorizer(Lane& lane, const Factoring& matrix, const Blocks& blocks, int* lists)
       : lane_(lane), matrix_(matrix), blocks_(blocks), lists_(lists) {
-    blocks_.place_of = list(list_count).data;
+    blocks_.place_of = list(list_count);
   }
 
   /// An identity in `y`, unless that has no data, goes through the same elimination, and becomes L⁻¹.
@@ -225,8 +226,8 @@ void solve(Lane& lane, const pagewise::Trsm& call) {
       void* data = static_cast<char*>(all.data) + first * all.page_stride * size_of(call.type);
       return Columns{call.type, data, all.leading_dimension, all.op, pages, all.page_stride};
     };
-    solve_triangle(lane, {call.is_upper, call.is_unit}, from_first(t), narrow(call.rows),
-                   from_first({call.b, call.rows, entries}), call.cols);
+    solve_triangle(lane, {.is_upper = call.is_upper, .is_unit = call.is_unit, .is_fresh = true}, from_first(t),
+                   narrow(call.rows), from_first({call.b, call.rows, entries}), call.cols);
   }
 }
 

@@ -70,12 +70,12 @@ void update_block(cudaStream_t stream, const Factoring& matrix, const Moves& pan
 /// Applies the moves to `count` columns.
 void move_rows(cudaStream_t stream, const Moves& moves, const Columns& columns, Index count);
 
-/// The columns at which the blocks end. Each block has a List `place_of`, and these lie end to end.
+/// The columns at which the blocks end.
 struct Blocks {
   static constexpr int most = 64;
   int count = 0;
   int end[most] = {};
-  int* place_of = nullptr;
+  List place_of = {};  ///< That of the first block. Those of the others follow it.
 };
 
 /// Brings the rows of L below each block, but the last, from their places after that block to their final ones.
@@ -92,6 +92,7 @@ void scatter_unit_lower(cudaStream_t stream, const List& order, int n, const Col
 
 struct Triangle {
   bool is_upper, is_unit;
+  bool is_fresh = false;  ///< Whether the previous kernel may have written it.
 };
 inline constexpr Triangle unit_lower{false, true};
 inline constexpr Triangle upper{true, false};
@@ -99,7 +100,7 @@ inline constexpr Triangle upper{true, false};
 inline constexpr int largest_substitution = 256;
 inline constexpr int most_thin_columns = 16;
 
-// These two read the factors early, so the kernel before them must not write those.
+// These two read the factors early, so the kernel before them must not write those, unless the triangle `is_fresh`.
 
 /// B = T⁻¹·B, by substitution, for a triangle of at most `largest_substitution` rows.
 void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size, const Columns& b, Index count);

@@ -44,7 +44,7 @@ class Panel {
   template <int Live = width>
   __device__ __forceinline__ void eliminate() {
     constexpr int steps = 4 * together;
-    if constexpr (Live == steps) hopper::release_next_kernel();
+    if constexpr (Live == steps) release_next_kernel();
 #pragma unroll 1
     for (int step = width - Live; step < min(width - Live + steps, moves_.width); step += together) {
       take_steps<Live>(step);
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(most_threads, 1)
   __shared__ Election<T, width_for<T, Rows>, Meeting> shared;
   auto& election = *hopper::in_register(&shared);
   election.open();
-  hopper::wait_for_previous_kernel();
+  wait_for_previous_kernel();
 
   Panel<T, Rows, Meeting> panel(matrix, moves, election);
   int row_of_a[Rows];

@@ -14,8 +14,7 @@ __global__ void move_kernel(Moves moves, Columns columns) {
   T* top = dynamic_shared<T>();
   T* column = entry<T>(columns, 0, blockIdx.x);
   const int below = moves.first + moves.width;
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
   for (int i = threadIdx.x; i < moves.width; i += threads) {
     top[i] = column[moves.first + i];
     top[moves.width + i] = column[moves.came_from[moves.first + i]];
@@ -32,8 +31,7 @@ template <class T, class Source>
 __device__ __forceinline__ void permute_column(const Columns& columns, int first, int n, Source source) {
   T* __restrict__ before = dynamic_shared<T>();
   T* __restrict__ column = entry<T>(columns, 0, blockIdx.x);
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
 #pragma unroll 8
   for (int i = first + threadIdx.x; i < n; i += blockDim.x) before[i] = column[i];
   __syncthreads();
@@ -51,7 +49,7 @@ __global__ void __launch_bounds__(most_column_threads)
     settle_kernel(const __grid_constant__ Factoring matrix, const __grid_constant__ Blocks blocks) {
   int block = 0;
   while (blocks.end[block] <= blockIdx.x) ++block;
-  const List place_of{blocks.place_of + block * matrix.a.pages * matrix.n, matrix.n};
+  const List place_of{blocks.place_of.data + block * matrix.a.pages * matrix.n, matrix.n};
   permute_column<T>(matrix.a, blocks.end[block], matrix.n, [&](int i) { return place_of[matrix.order[i]]; });
 }
 
@@ -65,16 +63,14 @@ template <class T>
 __global__ void copy_below_kernel(int n, Columns source, Columns destination) {
   const T* __restrict__ from = entry<T>(source, 0, blockIdx.x);
   T* __restrict__ to = entry<T>(destination, 0, blockIdx.x);
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
 #pragma unroll 4
   for (int i = blockIdx.x + 1 + threadIdx.x; i < n; i += threads) to[i] = from[i];
 }
 
 template <class T>
 __global__ void scatter_kernel(List order, int n, Columns lower, Columns x) {
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
   const int k = blockIdx.x;
   const T* __restrict__ from = entry<T>(lower, 0, k);
   T* __restrict__ to = entry<T>(x, 0, order[k]);

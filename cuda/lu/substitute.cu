@@ -62,7 +62,7 @@ class alignas(16) Diagonal {
 
 template <class T, int Cols>
 __global__ void __launch_bounds__(most_groups* warp_size, 1)
-    substitute_kernel(Walk<const T> t, bool is_unit, int size, Walk<T> b, Index count) {
+    substitute_kernel(Walk<const T> t, Triangle triangle, int size, Walk<T> b, Index count) {
   __shared__ Diagonal<T> diagonals[most_groups];
   __shared__ Wide<T> negated[2][tile_rows][padded(Cols)];
   const int own_group = threadIdx.x / warp_size;
@@ -76,14 +76,14 @@ __global__ void __launch_bounds__(most_groups* warp_size, 1)
     if (group < own_group)
       left.load([&](int i, int k) { return t.read(min(first + i, size - 1), group * tile_rows + k); });
   };
+  if (triangle.is_fresh) wait_for_previous_kernel();
   load_left(0);
-  diagonals[own_group].load(t, first, size, is_unit);
+  diagonals[own_group].load(t, first, size, triangle.is_unit);
   if (blockIdx.x == 0) {
     for (int k = tile_rows + lane(); k < first; k += warp_size)
       hopper::prefetch(&t(min(first + tile_rows, size) - 1, k));
   }
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
 
   Tile<T, Cols> x;
   x.each([&](int i, int c, Wide<T>& value) { value = widen(b(min(first + i, size - 1), min(c, cols - 1))); });
@@ -123,7 +123,7 @@ void substitute(const Lane& lane, Triangle triangle, const Columns& t, int size,
         lane.stream(), kernel, geometry,
         Walk<const T>{static_cast<T*>(t.from(start, start).data), narrow(step * steps.row), narrow(step * steps.col),
                       t.page_stride, t.op == Op::adjoint},
-        triangle.is_unit, size,
+        triangle, size,
         Walk<T>{static_cast<T*>(b.from(start, 0).data), step, narrow(b.leading_dimension), b.page_stride}, count);
   });
 }

@@ -22,8 +22,7 @@ __global__ void __launch_bounds__(threads)
         first + k >= inner ? T(0) : *(a.op == Op::none ? entry<T>(a, row, first + k) : entry<T>(a, first + k, row));
     return a.op == Op::adjoint ? element::conjugate(stored) : stored;
   });
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
 
   const int i = threadIdx.x % tile_rows;
   const int j = threadIdx.x / tile_rows;

@@ -93,8 +93,7 @@ __global__ void __launch_bounds__(threads, 2)
   __shared__ T l11[Width][Width];
   __shared__ Wide<T> negated_u[Width][padded(strip)];
   __shared__ T displaced[Width][strip + 1];
-  hopper::wait_for_previous_kernel();
-  hopper::release_next_kernel();
+  follow_previous_kernel();
 
   const int below = panel.first + panel.width;
   const int right_strips = (block_end - below + strip - 1) / strip;

@@ -11,6 +11,7 @@ constexpr int threads = 256;
 template <class T>
 __global__ void __launch_bounds__(threads) mirror_kernel(BlasMatrix c, Index n, unsigned tiles, bool conjugates) {
   __shared__ T tile[side][side + 1];
+  follow_previous_kernel();
   const Index first_row = Index{blockIdx.x % tiles} * side;
   const Index first_col = Index{blockIdx.x / tiles % tiles} * side;
   if (first_row < first_col) return;
@@ -42,8 +43,8 @@ __global__ void __launch_bounds__(threads) mirror_kernel(BlasMatrix c, Index n, 
 void mirror(Lane& lane, const Gemm& call) {
   const Index tiles = divide_up(call.n, side);
   const auto kernel = visit_floating(call.type, []<class T> { return &mirror_kernel<T>; });
-  launch(lane, kernel, narrow(tiles * tiles * call.pages), threads, call.c, call.n, narrow<unsigned>(tiles),
-         call.symmetry == Symmetry::hermitian);
+  launch_early(lane, kernel, tiles * tiles * call.pages, threads, 0, call.c, call.n, narrow<unsigned>(tiles),
+               call.symmetry == Symmetry::hermitian);
 }
 
 }  // namespace cayley::detail::cuda

@@ -17,6 +17,7 @@ template <class T, int Size>
 __global__ void __launch_bounds__(threads) tall_kernel(const __grid_constant__ Product<T> p) {
   constexpr int tiles = tall_tiles<T, Size>;
   __shared__ Wide<T> right[Size][padded(Size)];
+  follow_previous_kernel();
   const Index first = (Index{blockIdx.x} * warps + threadIdx.x / warp_size) * tiles * tile_rows;
   const int rows = static_cast<int>(min(p.m - first, Index{tiles * tile_rows}));
   const int cols = static_cast<int>(p.n);
@@ -43,8 +44,8 @@ __global__ void __launch_bounds__(threads) tall_kernel(const __grid_constant__ P
 
 template <class T, int Size>
 void launch_tall(const Lane& lane, const Product<T>& product) {
-  launch(lane, tall_kernel<T, Size>, narrow(divide_up(product.m, warps * tall_tiles<T, Size> * tile_rows)), threads,
-         product);
+  launch_early(lane, tall_kernel<T, Size>, divide_up(product.m, warps * tall_tiles<T, Size> * tile_rows), threads, 0,
+               product);
 }
 
 /// A block sums a share of the terms of one square tile of C.
@@ -53,6 +54,7 @@ __global__ void __launch_bounds__(threads)
     deep_kernel(const __grid_constant__ Product<T> p, int row_tiles, int tiles, Wide<T>* shares) {
   constexpr int depth = sizeof(T) <= 8 ? 32 : 16;
   __shared__ Wide<T> of_warp[warps][tile_rows][tile_rows + 1];
+  follow_previous_kernel();
   const int warp = threadIdx.x / warp_size;
   const int first_row = blockIdx.x % tiles % row_tiles * tile_rows;
   const int first_col = blockIdx.x % tiles / row_tiles * tile_rows;
@@ -81,6 +83,7 @@ __global__ void __launch_bounds__(threads)
 /// A warp takes an entry of C.
 template <class T>
 __global__ void add_shares_kernel(const __grid_constant__ Product<T> p, const Wide<T>* shares, int share_count) {
+  follow_previous_kernel();
   Wide<T> sum = 0;
 #pragma unroll 8
   for (int share = lane(); share < share_count; share += warp_size)
@@ -108,8 +111,9 @@ void multiply_deep(Lane& lane, const Gemm& call) {
   visit_floating(call.type, [&]<class T> {
     auto* shares = static_cast<Wide<T>*>(lane.scratch(call.m * call.n * share_count * sizeof(Wide<T>)));
     const Product<T> product(call);
-    launch(lane, deep_kernel<T>, tiles * share_count, threads, product, row_tiles, tiles, shares);
-    if (share_count > 1) launch(lane, add_shares_kernel<T>, call.m * call.n, warp_size, product, shares, share_count);
+    launch_early(lane, deep_kernel<T>, tiles * share_count, threads, 0, product, row_tiles, tiles, shares);
+    if (share_count > 1)
+      launch_early(lane, add_shares_kernel<T>, call.m * call.n, warp_size, 0, product, shares, share_count);
   });
 }
 

@@ -77,6 +77,12 @@ void Lane::make_handles_for(const Call& call) {
   }
 }
 
+cudaLaunchConfig_t Lane::early_launch(Index blocks, dim3 threads, std::size_t shared_bytes) const {
+  static cudaLaunchAttribute early{
+      cudaLaunchAttributeProgrammaticStreamSerialization, {}, {.programmaticStreamSerializationAllowed = 1}};
+  return {dim3(narrow(blocks)), threads, shared_bytes, stream(), &early, gpu_.launches_early ? 1U : 0U};
+}
+
 void* Lane::scratch(std::size_t bytes) {
   if (bytes <= workspace_bytes) return workspace_.get();
   if (bytes > large_scratch_.size()) {

@@ -13,6 +13,9 @@ namespace cayley::detail::cuda {
 
 class KernelCache;
 
+/// Whether the kernels that the current GPU loads have the instructions of kernels/overlap.cuh.
+[[nodiscard]] bool has_kernels_that_wait();
+
 /// What all lanes of one GPU share.
 struct Gpu {
   int index;
@@ -20,6 +23,7 @@ struct Gpu {
   std::size_t most_shared_bytes;  ///< For one block.
   Backend& backend;
   KernelCache& kernels;
+  bool launches_early = has_kernels_that_wait();
   /// Whether the kernels in lu/ and products/ can run here. The first call sets them up.
   [[nodiscard]] bool runs_hopper_kernels() const;
 
@@ -48,6 +52,9 @@ class Lane {
   [[nodiscard]] cusolverDnHandle_t solver(Type type);
   /// Handles are made on first use, which must not fall inside a capture.
   void make_handles_for(const Call& call);
+
+  /// The launch of a kernel that begins with `follow_previous_kernel`. That hides a microsecond or two between them.
+  [[nodiscard]] cudaLaunchConfig_t early_launch(Index blocks, dim3 threads, std::size_t shared_bytes) const;
 
   /// A second stream, whose kernels go before the first one's. A call that uses it joins it back before it returns.
   [[nodiscard]] cudaStream_t urgent_stream() const { return urgent_stream_.get(); }

@@ -80,6 +80,7 @@ __device__ void multiply_tile(const ProductJob<T>& job, const T* a, const T* b, 
 
 template <class T, int Rows, int Cols>
 __global__ void __launch_bounds__(threads) multiply(const __grid_constant__ ProductJob<T> job) {
+  follow_previous_kernel();
   const Index first = Index{blockIdx.x} * job.pages_per_block;
   const int pages = static_cast<int>(min(Index{job.pages_per_block}, job.pages - first));
   T* a = dynamic_shared<T>();
@@ -126,8 +127,7 @@ void launch_tiles(Lane& lane, const Gemm& call) {
                           Divisor(col_tiles)};
   const int entries =
       a.pages_held(job.pages_per_block) * a.page_entries + b.pages_held(job.pages_per_block) * b.page_entries;
-  launch_with_shared(lane, multiply<T, Rows, Cols>, narrow(divide_up(call.pages, pages)), threads, entries * sizeof(T),
-                     job);
+  launch_early(lane, multiply<T, Rows, Cols>, narrow(divide_up(call.pages, pages)), threads, entries * sizeof(T), job);
 }
 
 }  // namespace
