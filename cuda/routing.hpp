@@ -132,10 +132,12 @@ constexpr bool prefers_outer_product(const Gemm& call) {
   return call.route == Route::fastest && is_outer_product(call);
 }
 
-/// Tiles straight from memory, of one triangle only, beat a whole product and a pass that mirrors it.
+inline constexpr Index largest_gram_product = 96;
+
+/// The tiles of one triangle beat a whole product and a pass that mirrors it.
 constexpr bool prefers_gram_product(const Gemm& call) {
-  return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 && call.n <= 96 &&
-         call.k <= 512;
+  return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 &&
+         call.n <= largest_gram_product && call.k <= 512;
 }
 
 /// A small triangle has too few tiles to fill the GPU.

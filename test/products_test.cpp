@@ -52,6 +52,7 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
                             {3, 3, 40},
                             {16, 17, 33},
                             {27, 29, 32},
+                            {35, 67, 32},
                             {96, 5, 32},
                             {97, 5, 32}}) {
     CAPTURE(shape);

@@ -57,12 +57,6 @@ struct Product {
     return result;
   }
 
-  __device__ __forceinline__ void turn_to(Index page) {
-    a.data += page * a.page_stride;
-    b.data += page * b.page_stride;
-    c.data += page * c.page_stride;
-  }
-
   /// Adds `Depth` terms, from `first` on, to the square tile of C with that corner.
   template <int Depth>
   __device__ __forceinline__ void add_terms(Tile<T, tile_rows>& sums, int first_row, int first_col, Index first) const {
