@@ -66,7 +66,8 @@ Window complex_eigenvectors(const Window& values, const Window& vectors) {
 Window lapack_cholesky(const Window& a, const Faults& faults) {
   Backend& backend = a.storage->backend();
   const auto [n, cols, pages] = a.shape;
-  const Index width = std::min<Index>(n, 32);
+  // Narrow strips give a few pages as many teams as a GPU has room for.
+  const Index width = std::min<Index>(n, n * pages < 4096 ? 8 : 32);
   const Index strips = divide_up(n, width) * pages;
   Window lower = allocate(backend, a.type, a.shape);
   const Window sums = allocate(backend, Type::float64, {sizeof(pagewise::Asymmetry) / sizeof(double), strips});
