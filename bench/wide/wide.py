@@ -45,7 +45,6 @@ SANITIZER_SIZES = {
     "decompositions": "6 7x7x40 37x21x3:block 101",
     "transfers": "3x5 257x311:block",
 }
-LEAST_RATIO = 0.95
 # These wait, so a sample is one call. Otherwise it is a millisecond of calls, with one wait.
 WAITING = ("solvers", "decompositions", "transfers")
 SAMPLE_SECONDS = 1e-3
@@ -68,6 +67,11 @@ class Row:
     @property
     def ratio(self) -> float:
         return self.rival_ms / self.cayley_ms
+
+    @property
+    def target(self) -> float:
+        is_large_svd = self.operation == "svd" and self.size.isdigit() and int(self.size) >= 1000
+        return 2 if is_large_svd else 0.95
 
 
 def require_agreement(native: Native, rival: Rival, operation: str) -> None:
@@ -147,7 +151,7 @@ def print_summary(rows: list[Row]) -> None:
         worst = min(own, key=lambda row: row.ratio)
         median = statistics.median(row.ratio for row in own)
         print(f"{operation:<22} {median:7.2f} {worst.ratio:6.2f}  {worst.type} {worst.size}")
-    print(f"Rows: {len(rows)}, below {LEAST_RATIO}: {sum(row.ratio < LEAST_RATIO for row in rows)}.")
+    print(f"Rows: {len(rows)}, below their target: {sum(row.ratio < row.target for row in rows)}.")
 
 
 def main() -> int:
