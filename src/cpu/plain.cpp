@@ -36,7 +36,7 @@ Page<T> page_of(const BlasMatrix& matrix, Index page) {
   return {static_cast<T*>(matrix.data) + page * matrix.page_stride, row, col};
 }
 
-/// A column times a row. BLAS would clear C, and then add to it.
+/// A column times a row. BLAS would clear C and then add to it, and an element program takes twice as long.
 template <class T>
 void multiply_outer(const Gemm& call, Page<const T> a, Page<const T> b, Page<T> c) {
   const Index rows = call.m;
