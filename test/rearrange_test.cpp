@@ -95,4 +95,24 @@ CAYLEY_TEST_ALL("triangles have zeros on the other side", "[rearrange]") {
   }
 }
 
+CAYLEY_TEST_ALL("any part of a triangle has its zeros in place, as has one that overwrites its operand",
+                "[rearrange]") {
+  const Reference r = whole({45, 38, 2}, 1, field_of<TestType>);
+  const auto a = upload<TestType>(r);
+  for (Index first = 0; first < 20; first += 3) {
+    CAPTURE(first);
+    const auto agrees = [&](const auto& part) {
+      return same(hconcat(part(lower_triangle(a)), part(upper_triangle(a))),
+                  hconcat(part(lower_triangle(r)), part(upper_triangle(r))));
+    };
+    CHECK(agrees([&](const auto& x) { return x.block(first, 9, 25, 18); }));
+    CHECK(agrees([&](const auto& x) { return transpose(x.block(9, first, 25, 18)); }));
+    CHECK(agrees([&](const auto& x) { return x.block(first, 9, 25, 18).diagonal(); }));
+    CHECK(agrees([&](const auto& x) { return broadcast(x.block(first, 0, 1, 38), r.shape()); }));
+  }
+  Matrix<TestType> b = a;
+  b = upper_triangle(b);
+  CHECK(same(b, upper_triangle(r)));
+}
+
 }  // namespace cayley::test

@@ -230,7 +230,8 @@ class Tile {
 #pragma unroll
       for (int k = 0; k < K; ++k) {
         const Index p = position + k * stride;
-        values.at[k] = source == Source::position ? element::convert<T>(p) : p == 0 ? input.value.as<T>() : T(0);
+        const bool is_inside = source == Source::diagonal ? p == 0 : p <= 0;
+        values.at[k] = source == Source::position ? element::convert<T>(p) : is_inside ? input.value.as<T>() : T(0);
       }
     }
     return values;

@@ -112,7 +112,7 @@ bool Program::is_single() const {
   if (outputs.size() != 1 || instructions.size() > 1) return false;
   const Function function = instructions.empty() ? Function::copy : instructions[0].function;
   const bool plain_inputs = std::ranges::none_of(inputs, [](const Input& input) {
-    return input.boxed || input.source == Source::diagonal || input.source == Source::position;
+    return input.boxed || (input.source != Source::memory && input.source != Source::number);
   });
   if (reduction) {
     const bool summed =
@@ -120,8 +120,10 @@ bool Program::is_single() const {
     return plain_inputs && !is_tiled() && (function == Function::copy || summed);
   }
   if (is_tiled()) return plain_inputs && (function == Function::copy || function == Function::conj);
-  const auto is_position = [](const Input& input) { return input.source == Source::position; };
-  return plain_inputs || (takes_any_input(function) && std::ranges::none_of(inputs, is_position));
+  const auto is_rare = [](const Input& input) {
+    return input.source == Source::triangle || input.source == Source::position;
+  };
+  return plain_inputs || (takes_any_input(function) && std::ranges::none_of(inputs, is_rare));
 }
 
 void arrange(Program& program) {

@@ -63,6 +63,20 @@ struct Entries {
 /// The two do not overlap, unless an entry is copied onto itself.
 void copy(Type type, const Entries& to, const Entries& from, const Extent& size);
 
+/// Where a diagonal or a triangle holds, in a block whose first point has the position `corner`.
+struct Band {
+  Index corner;
+  Extent stride;
+  bool is_diagonal;
+
+  /// The ends of its part of a line of that length.
+  [[nodiscard]] std::array<Index, 2> part_of_line(Index y, Index z, Index length) const;
+};
+
+/// Copies from `inside` in the band, and from `outside` elsewhere, on the terms of `copy`.
+void copy_either(Type type, const Entries& to, const Band& band, const Entries& inside, const Entries& outside,
+                 const Extent& size);
+
 /// Packs the entries into the buffer.
 [[nodiscard]] inline Entries gather(Type type, const Entries& from, const Extent& size, void* buffer) {
   const Entries packed = Entries::packed(buffer, size);

@@ -31,6 +31,28 @@ bool is_outside(const Input& input, const Block& block) {
   return false;
 }
 
+bool is_band(const Input& input) { return input.source == Source::diagonal || input.source == Source::triangle; }
+
+Band band_of(const Input& input, const Block& block) {
+  return {block.first_position(input.position), std::to_array(input.position.stride), input.source == Source::diagonal};
+}
+
+/// Whether the instruction chooses between two values along a band, in lines long enough to be copied in parts.
+bool selects_band(const Program& program, const Instruction& instruction) {
+  if (instruction.function != Function::select || !is_input(instruction.operands[0])) return false;
+  const Input& condition = program.inputs[input_index(instruction.operands[0])];
+  return is_band(condition) && condition.value.re == 1 && program.extent[0] >= shortest_line;
+}
+
+/// Whether anything but such a choice reads the input.
+bool needs_entries(const Program& program, int input) {
+  return std::ranges::count(program.outputs, input, &Output::value) != 0 ||
+         std::ranges::any_of(program.instructions, [&](const Instruction& instruction) {
+           const std::span operands = std::span(instruction.operands).first(instruction.arity);
+           return std::ranges::count(operands.subspan(selects_band(program, instruction) ? 1 : 0), input) != 0;
+         });
+}
+
 /// Writes the entries of an input that depend on their position. Those that repeat are written once.
 template <class T>
 Entries generate(const Input& input, const Block& block, T* buffer) {
@@ -39,15 +61,14 @@ Entries generate(const Input& input, const Block& block, T* buffer) {
   for (int d = 0; d < dimensions; ++d) size[d] = stride[d] == 0 ? 1 : block.size[d];
   Entries entries = Entries::packed(buffer, size);
   const Index corner = block.first_position(input.position);
-  if (input.source == Source::diagonal) std::fill_n(buffer, count_of(size), T(0));
+  if (is_band(input)) std::fill_n(buffer, count_of(size), T(0));
   for_each_line(size, [&](Index y, Index z) {
     T* line = entries.line<T>(y, z);
-    const Index first = corner + y * stride[1] + z * stride[2];
-    if (input.source == Source::diagonal) {
-      const Index i = stride[0] == 0 ? 0 : -first / stride[0];
-      if (i >= 0 && i < size[0] && first + i * stride[0] == 0) line[i] = input.value.as<T>();
-      return;
+    if (is_band(input)) {
+      const auto [begin, end] = band_of(input, block).part_of_line(y, z, size[0]);
+      return std::fill(line + begin, line + end, input.value.as<T>());
     }
+    const Index first = corner + y * stride[1] + z * stride[2];
     // Doubles hold every position exactly, and unlike 64-bit integers they convert in vectors.
     for (int i = 0; i < static_cast<int>(size[0]); ++i)
       line[i] = element::convert<T>(static_cast<double>(first) + i * static_cast<double>(stride[0]));
@@ -83,6 +104,7 @@ Interpreter::Interpreter(const Program& program, std::pmr::memory_resource& memo
   for (const Input& input : program.inputs) {
     void* buffer = buffer_for(input.type);
     slots_.push_back({.buffer = buffer_for(input.type), .generated = buffer});
+    if (is_band(input)) slots_.back().is_read = needs_entries(program, input_value(slots_.size() - 1));
     if (!is_constant(input)) continue;
     visit_type(input.type,
                [&]<class T> { vectorised([&] { std::fill_n(static_cast<T*>(buffer), count, input.value.as<T>()); }); });
@@ -103,8 +125,9 @@ Index Interpreter::longest_side(int dimension, Index start) const {
 }
 
 void Interpreter::compute(const Block& block) {
-  for (std::size_t i = 0; i < program_.inputs.size(); ++i)
-    slots_[i].entries = locate(program_.inputs[i], block, slots_[i].generated);
+  for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
+    if (slots_[i].is_read) slots_[i].entries = locate(program_.inputs[i], block, slots_[i].generated);
+  }
   for (int name = 0; name < std::ssize(program_.instructions); ++name) execute(name, block);
 }
 
@@ -112,6 +135,12 @@ void Interpreter::execute(int name, const Block& block) {
   const Instruction& instruction = program_.instructions[name];
   const Type type = instruction.operand_type;
   Slot& result = slots_[index_of(name)];
+  if (selects_band(program_, instruction)) {
+    const std::array sides{value(instruction.operands[1]), value(instruction.operands[2])};
+    result.entries = output_place(name, block, sides).value_or(Entries::packed(result.buffer, block.size));
+    const Band band = band_of(program_.inputs[input_index(instruction.operands[0])], block);
+    return copy_either(type, result.entries, band, sides[0], sides[1], block.size);
+  }
   // A choice that is the same in the whole block, as in a join, takes no loop.
   const Entries& first = value(instruction.operands[0]);
   if (instruction.function == Function::select && first.stride == Extent{}) {

@@ -41,6 +41,7 @@ class Interpreter {
     void* generated = nullptr;  ///< For those of an input that are not in memory.
     Entries entries{};          ///< In one of these, or wherever they lie already.
     Loop loop = nullptr;
+    bool is_read = true;
   };
 
   [[nodiscard]] std::size_t index_of(int name) const {

@@ -126,9 +126,11 @@ int Fusion::translate(const Node& node, const Placement& placement) {
     case Node::Kind::join:
       return join(node, placement);
     case Node::Kind::position:
+    case Node::Kind::triangle:
       return add({.position = combine(placement.row, node.row, placement.col, node.col),
+                  .value = node.value,
                   .type = node.type,
-                  .source = Source::position});
+                  .source = node.kind == Node::Kind::position ? Source::position : Source::triangle});
     case Node::Kind::identity:
       return add({.position = combine(placement.row, 1, placement.col, -1),
                   .value = node.value,

@@ -19,6 +19,7 @@ struct Node {
     leaf,         ///< `window`, as it was at `version`.
     number,       ///< `value`.
     position,     ///< i·row + j·col at entry (i, j).
+    triangle,     ///< `value` where that is at most 0, and 0 elsewhere.
     identity,     ///< `value` on the diagonal, and 0 elsewhere.
     elementwise,  ///< `function` of the operands.
     transpose,

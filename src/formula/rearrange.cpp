@@ -33,9 +33,10 @@ NodePtr without_edge(const char* operation, const NodePtr& node, Edge edge) {
 
 /// `node` where i·per_row + j·per_col is at most 0, and zero elsewhere.
 NodePtr triangle(const char* operation, const NodePtr& node, Index per_row, Index per_col) {
-  const Type real = real_type(node->type);
-  const NodePtr offset = position(real, {node->shape.rows, node->shape.cols}, per_row, per_col);
-  const NodePtr inside = elementwise(operation, Function::less_equal, real, {offset, real_number(real, 0)});
+  const auto inside = make_node(operation, Node::Kind::triangle, node->type, {node->shape.rows, node->shape.cols}, {});
+  inside->value.re = 1;
+  inside->row = per_row;
+  inside->col = per_col;
   return elementwise(operation, Function::select, node->type, {inside, node, real_number(node->type, 0)});
 }
 

@@ -31,6 +31,7 @@ enum class Source : unsigned char {
   memory,    ///< data[p]
   number,    ///< value
   diagonal,  ///< value where p is 0, and otherwise 0
+  triangle,  ///< value where p is at most 0, and otherwise 0
   position,  ///< p itself
 };
 
