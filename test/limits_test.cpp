@@ -135,6 +135,8 @@ CAYLEY_TEST_COMPLEX("sums, real factors and adjoints keep the other part of an i
     CHECK(has_parts(2 * b - 3 * transpose(a), -infinite, 5));
     CHECK(has_parts(Complex(0, 1) * b + 2 * a, infinite, 5));
     CHECK(has_parts(a * Scalar<Real<TestType>>(2), infinite, 2));
+    CHECK(has_parts(cast<TestType>(real(a)) * 2, infinite, 0));
+    CHECK(has_parts(cast<TestType>(real(a)) * Scalar<Real<TestType>>(2), infinite, 0));
     CHECK(has_parts(hadamard(a, real(b)), infinite, 3));
     CHECK(has_parts(quotient(a, imag(b)), infinite, 0.25));
     CHECK(has_parts(map([](auto z) { return z * 2 + 1; }, a), infinite, 2));

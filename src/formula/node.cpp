@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
 namespace cayley::detail {
 namespace {
@@ -30,9 +31,10 @@ bool is_real(const Node& node) {
 void specialize(Node& node) {
   if (node.function == Function::pow && is_simple_exponent(*node.slots[1])) node.function = Function::simple_power;
   if (node.function != Function::multiply || !is_complex(node.type)) return;
-  const auto claim = [&](int side) { return is_real(*node.slots[side]) ? 2 : node.slots[side]->uniform ? 1 : 0; };
-  if (claim(1) > claim(0)) std::swap(node.slots[0], node.slots[1]);
-  if (claim(0) > 0) node.function = Function::scale;
+  // The factor is a real operand before a complex one, and then a number before a Scalar before a matrix.
+  const auto claim = [](const Node& x) { return std::tuple(is_real(x), x.uniform, x.kind == Node::Kind::number); };
+  if (claim(*node.slots[1]) > claim(*node.slots[0])) std::swap(node.slots[0], node.slots[1]);
+  if (is_real(*node.slots[0]) || node.slots[0]->uniform) node.function = Function::scale;
 }
 
 std::shared_ptr<Node> make_leaf(const Window& window) {
