@@ -22,10 +22,11 @@ Product plan_product(Lane& lane, const Gemm& call) {
   auto* pieces = static_cast<char*>(lane.scratch(all_piece_bytes + (is_surveyed ? survey_bytes(call) + 1 : 0)));
   const Steps a = steps_of(call.a);
   const Steps b = steps_of(call.b);
-  Product product{{call.a.data, a.row, a.col, narrow(call.m), narrow(call.k), false, a_groups, pieces_deep, pieces},
-          {call.b.data, b.col, b.row, narrow(call.n), narrow(call.k), true, b_groups, pieces_deep,
-           pieces + a_groups * group_bytes},
-          {call.c.data, call.c.leading_dimension, call.alpha.re, call.beta.re, call.symmetry != Symmetry::none}};
+  Product product{
+      {call.a.data, a.row, a.col, narrow(call.m), narrow(call.k), false, a_groups, pieces_deep, pieces},
+      {call.b.data, b.col, b.row, narrow(call.n), narrow(call.k), true, b_groups, pieces_deep,
+       pieces + a_groups * group_bytes},
+      {call.c.data, call.c.leading_dimension, call.alpha.re, call.beta.re, call.symmetry != Symmetry::none}};
   if (is_surveyed) {
     product.a.surveys = reinterpret_cast<Survey*>(pieces + all_piece_bytes);
     product.b.surveys = product.a.surveys + call.m;
