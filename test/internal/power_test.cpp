@@ -12,7 +12,7 @@ CAYLEY_TEST_REAL("the series of a power is within an ulp", "[power]") {
   using R = TestType;
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> unit(-1, 1);
-  for (const auto& [most_logarithm, most_exponent] : {std::pair{0.01, 1e4}, {0.4, 16}, {40, 16}, {700, 1}}) {
+  for (const auto& [most_logarithm, most_exponent] : {std::pair{0.01, 1e4}, {0.4, 16}, {40, 16}, {700, 1}, {88, 1}}) {
     double worst = 0;
     for (int trial = 0; trial < 20'000; ++trial) {
       const auto x = static_cast<R>(std::exp(most_logarithm * unit(random)));

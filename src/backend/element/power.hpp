@@ -16,6 +16,10 @@ CAYLEY_PORTABLE double raise_exponent(double x, Index exponent) {
   return bits_as<double>(bits_as<Index>(x) + exponent * (Index{1} << 52));
 }
 
+CAYLEY_PORTABLE float raise_exponent(float x, Index exponent) {
+  return bits_as<float>(bits_as<unsigned>(x) + (static_cast<unsigned>(exponent) << 23));
+}
+
 /// y·log x, for a normal x above 0. For doubles, the second part holds what the first cannot.
 template <RealNumber R>
 struct ScaledLogarithm {
@@ -54,30 +58,30 @@ struct ScaledLogarithm {
 };
 
 /// (eʳ − the terms before rᴷ) / rᴷ, up to the term of r^Last.
-template <int K, int Last>
-CAYLEY_PORTABLE double exponential_series(double r, double factorial) {
+template <int K, int Last, RealNumber R>
+CAYLEY_PORTABLE R exponential_series(R r, R factorial) {
   if constexpr (K == Last) {
     return 1 / factorial;
   } else {
-    return exponential_series<K + 1, Last>(r, factorial * (K + 1)) * r + 1 / factorial;
+    return ::fma(exponential_series<K + 1, Last>(r, factorial * (K + 1)), r, 1 / factorial);
   }
 }
 
-/// Its exponential, which must be a normal double.
+/// Its exponential, which must be a normal R.
 template <RealNumber R>
 CAYLEY_PORTABLE R exponential_of(const ScaledLogarithm<R>& t) {
   const double rounded = (is_same<R, float> ? t.high : t.high + t.low) * (1 / ln2) + rounder;
   const double n = rounded - rounder;
-  double near_one = 0;
+  R near_one = 0;
   if constexpr (is_same<R, float>) {
-    near_one = exponential_series<0, 7>(t.high - n * ln2, 1);
+    near_one = exponential_series<0, 7, R>(static_cast<R>(t.high - n * ln2), 1);
   } else {
     const double high = t.high - n * ln2_high;
     const double low = t.low - n * ln2_low;
     const double r = high + low;
-    near_one = 1 + (r + (r * r * exponential_series<2, 13>(r, 2) + (high - r + low)));
+    near_one = 1 + (r + (r * r * exponential_series<2, 13, R>(r, 2) + (high - r + low)));
   }
-  return static_cast<R>(raise_exponent(near_one, bits_as<Index>(rounded) - bits_as<Index>(rounder)));
+  return raise_exponent(near_one, bits_as<Index>(rounded) - bits_as<Index>(rounder));
 }
 
 template <RealNumber R>
@@ -88,11 +92,12 @@ CAYLEY_RARE R extreme_power(R x, R y) {
 /// xʸ, to an ulp.
 template <RealNumber R>
 CAYLEY_PORTABLE R power_by_series(R x, R y) {
-  const double size = fabs(x);
+  const R size = fabs(x);
   const ScaledLogarithm<R> t(size, y);
   // The rounding of the logarithm grows with y. A NaN fails these tests.
   const bool is_moderate =
-      size >= 0x1p-1022 && is_finite(x) && fabs(t.high) < 700 && (is_same<R, float> || fabs(y) <= 16);
+      is_finite(x) &&
+      (is_same<R, float> ? size > 0 && fabs(t.high) < 87 : size >= 0x1p-1022 && fabs(t.high) < 700 && fabs(y) <= 16);
   if (!is_moderate) return x == 0 && !::signbit(x) && y > 0 ? x : extreme_power(x, y);
   const R result = exponential_of(t);
   if (x > 0) return result;
