@@ -1,5 +1,6 @@
 // Element functions, against <cmath> and <complex> in long double.
 #include <cmath>
+#include <numbers>
 
 #include "support/suite.hpp"
 
@@ -140,6 +141,18 @@ CAYLEY_TEST_COMPLEX("functions of complex entries", "[functions]") {
   CHECK_FUNCTION(pow(a, b), std::pow(x, y));
   CHECK_FUNCTION(pow(a, 2), x * x);
   CHECK_FUNCTION(pow(a, -0.5), std::pow(x, -0.5L));
+}
+
+CAYLEY_TEST_COMPLEX("each part of a complex tanh is accurate at every scale, and beside the poles", "[functions]") {
+  for (const double re : {0.0, 1e-30, -1e-7, 0.01, -0.7, 3.0, 9.9, -10.1, 18.9, 19.1, -30.0}) {
+    for (const double im : {1e-9, -0.5, std::numbers::pi / 2, 3.0, -1e4}) {
+      CAPTURE(re, im);
+      const auto a = upload<TestType>({{Complex(re, im)}});
+      const Reference expected = each(host(a), [](Complex z) { return std::tanh(z); });
+      CHECK(close_each(real(tanh(a)), each(expected, [](Complex z) { return z.real(); }), 8));
+      CHECK(close_each(imag(tanh(a)), each(expected, [](Complex z) { return z.imag(); }), 8));
+    }
+  }
 }
 
 CAYLEY_TEST_COMPLEX("complex functions on their cuts and at the ends of the range", "[functions]") {

@@ -69,15 +69,17 @@ CAYLEY_PORTABLE Complex<R> cosh(Complex<R> z) {
   return {cosh(z.re) * turn.re, z.im == 0 ? z.im : sinh(z.re) * turn.im};
 }
 
-/// Kahan's form, in which nothing cancels.
+/// Kahan's form, in which nothing cancels, with sinh x and cosh x in terms of e²ˣ − 1.
 template <class R>
 CAYLEY_PORTABLE Complex<R> tanh(Complex<R> z) {
   const R tangent = tan(z.im);
   const R secant_squared = 1 + tangent * tangent;
-  if (fabs(z.re) > 19) return {::copysign(R(1), z.re), 4 * tangent / secant_squared * exp(-2 * fabs(z.re))};
-  const R sine = sinh(z.re);
-  const R divisor = 1 + secant_squared * sine * sine;
-  return {secant_squared * sqrt(1 + sine * sine) * sine / divisor, tangent / divisor};
+  const R x = fabs(z.re);
+  if (x > (is_same<R, float> ? 10 : 19)) return {::copysign(R(1), z.re), 4 * tangent / secant_squared * exp(-2 * x)};
+  const R growth = expm1(2 * x);
+  const R scaled = secant_squared * growth;
+  const R divisor = 4 * (growth + 1) + scaled * growth;
+  return {::copysign(scaled * (growth + 2) / divisor, z.re), tangent * (4 * (growth + 1) / divisor)};
 }
 
 template <class R>
