@@ -172,7 +172,10 @@ void launch_softmax(const Lane& lane, const Softmax& call) {
                    kernels::Divisor(call.axis == Axis::each_column ? call.shape.cols : call.shape.rows),
                    call.writes_contiguous_lines()};
   const dim3 threads = job.lanes_are_neighbours ? dim3(layout.lanes, layout.lines) : dim3(layout.lines, layout.lanes);
-  const auto kernel = call.length() > layout.items * layout.lanes ? long_softmax<T, 32 / sizeof(T)>
+  // A block that has a multiprocessor to itself needs more loads under way.
+  const auto long_kernel =
+      call.lines() <= lane.gpu().multiprocessors ? long_softmax<T, 64 / sizeof(T)> : long_softmax<T, 32 / sizeof(T)>;
+  const auto kernel = call.length() > layout.items * layout.lanes ? long_kernel
                       : layout.items == 4                         ? held_softmax<T, 4>
                       : layout.items == 8                         ? held_softmax<T, 8>
                                                                   : held_softmax<T, 16>;
