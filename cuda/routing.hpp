@@ -103,8 +103,9 @@ constexpr bool prefers_deep_product(const Gemm& call) {
 
 /// Packing takes passes over the operands, which only a large product pays for.
 constexpr bool is_worth_packing(const Gemm& call) {
-  return may_use_own_product(call) && std::min(call.m, call.n) >= 768 && call.k >= 256 &&
-         call.m * call.n >= 2'000'000 && call.m * call.n >= 3'000'000'000 / call.k &&
+  const Index entries = call.m * call.n;
+  return may_use_own_product(call) && std::min(call.m, call.n) >= 768 && call.k >= 256 && entries >= 2'000'000 &&
+         (entries >= 3'000'000'000 / call.k || (call.type == Type::float32 && entries >= 5'000'000)) &&
          std::max({call.m, call.n, call.k}) <= Index{1} << 23;
 }
 
@@ -139,6 +140,14 @@ constexpr bool prefers_gram_product(const Gemm& call) {
   return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 &&
          call.n <= largest_gram_product && call.k <= 512;
 }
+
+/// For larger pages cuBLAS has no batched syrk. Leaving out a quarter of the product pays for the pass that mirrors it.
+constexpr bool skips_upper_quarter(const Gemm& call) {
+  return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 &&
+         call.n > largest_gram_product;
+}
+
+constexpr Index gram_left_columns(Index n) { return divide_up(n, 128) * 64; }
 
 /// A small triangle has too few tiles to fill the GPU.
 constexpr bool uses_syrk(const Gemm& call) {

@@ -39,20 +39,6 @@ void pack_operands(const Lane& lane, Type type, const Product& product) {
   for (const Operand& operand : {product.a, product.b}) pack(lane.stream(), type, operand, product.is_split);
 }
 
-/// The product of doubles for a block of C.
-Gemm part_of(Gemm call, Index row, Index col, Index rows, Index cols) {
-  const auto move = [](BlasMatrix& matrix, Index down, Index right) {
-    const Steps steps = steps_of(matrix);
-    matrix.data = static_cast<double*>(matrix.data) + down * steps.row + right * steps.col;
-  };
-  move(call.a, row, 0);
-  move(call.b, 0, col);
-  move(call.c, row, col);
-  call.m = rows;
-  call.n = cols;
-  return call;
-}
-
 }  // namespace
 
 void multiply_split(Lane& lane, const Gemm& call) {

@@ -23,6 +23,9 @@ void multiply_split(Lane& lane, const Gemm& call);
 /// Whether `enqueue` would take one of those two.
 [[nodiscard]] bool packs_operands(const Lane& lane, const Gemm& call);
 
+/// The product for a block of each page of C.
+[[nodiscard]] Gemm part_of(Gemm call, Index row, Index col, Index rows, Index cols);
+
 /// Makes C exactly symmetric or Hermitian, from its lower triangle.
 void mirror(Lane& lane, const Gemm& call);
 
