@@ -1,7 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(cayley VERSION 0.1.0 DESCRIPTION "Dense linear algebra on NVIDIA GPUs, from plain C++20" LANGUAGES CXX)
 
-include(CheckLanguage)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Cayley needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Name another in CXX, and use a new build folder.")
+endif()
+
 include(GNUInstallDirs)
 include(cmake/warnings.cmake)
 
@@ -15,16 +19,14 @@ else()
   # Settings of the parent's that would break the library. These changes end with this folder.
   set(CMAKE_CXX_VISIBILITY_PRESET default)
   set(CMAKE_CUDA_VISIBILITY_PRESET default)
-  unset(CMAKE_CUDA_STANDARD)
 endif()
 option(CAYLEY_INSTALL "Install the library, its headers and its package files" ${PROJECT_IS_TOP_LEVEL})
 
-set(cuda_by_default ON)
-if(NOT DEFINED CAYLEY_CUDA)
-  check_language(CUDA)
-  if(NOT CMAKE_CUDA_COMPILER)
-    set(cuda_by_default OFF)
-  endif()
+# An nvcc that does not work is an error, and no reason to build for the CPU alone.
+find_program(cayley_nvcc nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE)
+set(cuda_by_default OFF)
+if(cayley_nvcc OR CMAKE_CUDA_COMPILER OR NOT "$ENV{CUDACXX}" STREQUAL "")
+  set(cuda_by_default ON)
 endif()
 option(CAYLEY_CUDA "Build the CUDA back end" ${cuda_by_default})
 message(STATUS "Cayley: CUDA back end ${CAYLEY_CUDA}")
@@ -39,7 +41,17 @@ if(CAYLEY_CUDA)
       set(CAYLEY_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile Cayley for")
     endif()
   endif()
+  # The nvcc of CUDA 13.0 refuses GCC 16 as its host compiler.
+  if(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT CMAKE_CUDA_HOST_COMPILER AND NOT DEFINED ENV{CUDAHOSTCXX}
+      AND NOT DEFINED ENV{NVCC_CCBIN})
+    find_program(cayley_host_compiler NAMES g++-15 g++-14 g++-13 g++-12 NO_CACHE)
+    if(cayley_host_compiler)
+      set(CMAKE_CUDA_HOST_COMPILER ${cayley_host_compiler})
+    endif()
+  endif()
   enable_language(CUDA)
+  # Or the linker would find that compiler's older libstdc++ first.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
   if(CAYLEY_CUDA_ARCHITECTURES)
     set(CMAKE_CUDA_ARCHITECTURES ${CAYLEY_CUDA_ARCHITECTURES})
   endif()
@@ -47,10 +59,13 @@ if(CAYLEY_CUDA)
   find_package(CUDAToolkit 13.0 REQUIRED)
 endif()
 
+# nvcc has nothing newer than C++20, so the public headers and whatever a .cu file includes keep to that.
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
-include(cmake/cayley-libraries.cmake)
+include(cmake/cayley-lapack.cmake)
 add_subdirectory(src)
 if(CAYLEY_CUDA)
   add_subdirectory(cuda)

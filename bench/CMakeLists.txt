@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -29,7 +28,7 @@ add_executable(cayley-bench
   timing.cpp)
 target_include_directories(cayley-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cayley-bench PRIVATE
-  cayley::cayley CLI11::CLI11 Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  cayley::cayley CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads)
 cayley_set_warnings(cayley-bench)
 
 if(CAYLEY_CUDA)

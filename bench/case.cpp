@@ -1,9 +1,8 @@
 #include "case.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 #include <stdexcept>
 
 namespace bench {
@@ -23,7 +22,7 @@ Size::Size(std::string text) : text_(std::move(text)) {
     Index extent = 0;
     const auto [stop, error] = std::from_chars(rest.data() + start, rest.data() + end, extent);
     if (error != std::errc() || stop != rest.data() + end || extent < 1 || extents_.size() == 4) {
-      throw std::invalid_argument(fmt::format(
+      throw std::invalid_argument(std::format(
           "'{}' is not a size: write one to four positive extents, as in 1000, 4x4x1000 or 30x40:block", text_));
     }
     extents_.push_back(extent);
@@ -31,7 +30,7 @@ Size::Size(std::string text) : text_(std::move(text)) {
     start = end + 1;
   }
   if (extents_.size() == 1) product *= product;
-  if (product > largest_product) throw std::invalid_argument(fmt::format("the size {} is too large", text_));
+  if (product > largest_product) throw std::invalid_argument(std::format("the size {} is too large", text_));
 }
 
 Index Size::extent(std::size_t position) const { return extents_[std::min(position, extents_.size() - 1)]; }

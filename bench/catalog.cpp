@@ -1,8 +1,7 @@
 #include "catalog.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 namespace bench {
@@ -45,9 +44,9 @@ std::vector<const Operation*> Catalog::select(const std::vector<std::string>& wo
     for (const Operation& operation : operations_) {
       if (word != "all" && word != operation.name && word != operation.plan.group) continue;
       is_known = true;
-      if (std::ranges::find(selected, &operation) == selected.end()) selected.push_back(&operation);
+      if (!std::ranges::contains(selected, &operation)) selected.push_back(&operation);
     }
-    if (!is_known) throw std::invalid_argument(fmt::format("there is no operation or group '{}'; see --list", word));
+    if (!is_known) throw std::invalid_argument(std::format("there is no operation or group '{}'; see --list", word));
   }
   return selected;
 }

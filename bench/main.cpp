@@ -1,5 +1,4 @@
 // cayley-bench: see docs/benchmark.md, or --help.
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,8 +40,8 @@ class Progress {
     const Clock::time_point now = Clock::now();
     if (!is_terminal_ && now - last_ < log_interval) return;
     last_ = now;
-    std::cerr << fmt::format("[{}/{}] {} {} {}{}", done + 1, total, row.operation, row.type, row.size,
-                             is_terminal_ ? "" : "\n");
+    std::print(std::cerr, "[{}/{}] {} {} {}{}", done + 1, total, row.operation, row.type, row.size,
+               is_terminal_ ? "" : "\n");
   }
 
   void erase() const {

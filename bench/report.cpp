@@ -1,9 +1,9 @@
 #include "report.hpp"
 
-#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <format>
 
 namespace bench {
 namespace {
@@ -27,13 +27,13 @@ std::vector<Figure> all_figures(const Measurement& m) {
 
 std::string verdict(const Figure& figure) {
   if (!figure.target) return {};
-  return fmt::format(" ({}{:.3g} {})",
+  return std::format(" ({}{:.3g} {})",
                      figure.target->side == Target::Side::at_least ? ">=" : "<=", figure.target->bound,
                      figure.target->is_met_by(figure.value) ? "ok" : "MISS");
 }
 
 /// Four digits, and no exponent for a large value.
-std::string digits(double value) { return value >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value); }
+std::string digits(double value) { return value >= 1000 ? std::format("{:.0f}", value) : std::format("{:.4g}", value); }
 
 Json to_json(const Figure& figure) {
   Json json{{"value", figure.value}};
@@ -69,26 +69,26 @@ Json to_json(const Row& row) {
 }  // namespace
 
 std::string table_header() {
-  return fmt::format("On {}. The ratio is the baseline's time over Cayley's.\n", cy::current_device().name()) +
-         fmt::format(case_columns, "operation", "type", "size") +
-         fmt::format("{:>9} {:>11} {:>7} {:<13} {:>9} ratio\n", "ms", "rate", "resid", "baseline", "ms");
+  return std::format("On {}. The ratio is the baseline's time over Cayley's.\n", cy::current_device().name()) +
+         std::format(case_columns, "operation", "type", "size") +
+         std::format("{:>9} {:>11} {:>7} {:<13} {:>9} ratio\n", "ms", "rate", "resid", "baseline", "ms");
 }
 
 std::string table_line(const Row& row) {
-  std::string line = fmt::format(case_columns, row.operation, row.type, row.size);
+  std::string line = std::format(case_columns, row.operation, row.type, row.size);
   if (!row.measurement) return line + "FAILED: " + row.error + "\n";
 
   const Measurement& m = *row.measurement;
   const double rate = rate_of(m);
-  line += fmt::format("{:>9} {:>6.{}f} {} {:>7.2g}", digits(1e3 * m.timing.seconds), rate, rate < 100 ? 2 : 0,
+  line += std::format("{:>9} {:>6.{}f} {} {:>7.2g}", digits(1e3 * m.timing.seconds), rate, rate < 100 ? 2 : 0,
                       m.work.unit, m.residual.ratio);
   if (const auto ratio = ratio_of(m)) {
-    line += fmt::format(" {:<13} {:>9} {:.3f}{}", m.timing.baseline,
+    line += std::format(" {:<13} {:>9} {:.3f}{}", m.timing.baseline,
                         digits(1e3 * m.timing.baseline_seconds.value_or(0)), ratio->value, verdict(*ratio));
   }
   for (const Figure& figure : m.figures)
-    line += fmt::format(" {}={:.3g}{}", figure.name, figure.value, verdict(figure));
-  if (row.has_failed()) line += fmt::format(" FAILED: the residual must be below {}", m.residual.limit);
+    line += std::format(" {}={:.3g}{}", figure.name, figure.value, verdict(figure));
+  if (row.has_failed()) line += std::format(" FAILED: the residual must be below {}", m.residual.limit);
   return line + "\n";
 }
 
@@ -103,10 +103,10 @@ std::string summary(const std::vector<Row>& rows) {
       if (figure.target->is_met_by(figure.value)) ++met;
     }
   }
-  std::string text = fmt::format("Rows: {}, failed: {}.", rows.size(), std::ranges::count_if(rows, &Row::has_failed));
+  std::string text = std::format("Rows: {}, failed: {}.", rows.size(), std::ranges::count_if(rows, &Row::has_failed));
   if (cy::current_device().is_gpu()) {
     const cy::KernelStats kernels = cy::kernel_stats();
-    text += fmt::format(" Targets met: {} of {}. Kernels compiled: {}, read from disk: {}.", met, targets,
+    text += std::format(" Targets met: {} of {}. Kernels compiled: {}, read from disk: {}.", met, targets,
                         kernels.compiled, kernels.read_from_disk);
   }
   return text + "\n";
@@ -127,11 +127,11 @@ std::string listing(const Catalog& catalog) {
   std::vector<std::string> groups;
   std::string text;
   for (const Operation& first : catalog.operations()) {
-    if (std::ranges::find(groups, first.plan.group) != groups.end()) continue;
+    if (std::ranges::contains(groups, first.plan.group)) continue;
     text += groups.emplace_back(first.plan.group) + "\n";
     for (const Operation* operation : catalog.select({first.plan.group})) {
       const bool is_real_only = !operation->runners[type_index<std::complex<double>>];
-      text += fmt::format("  {} {:<17} {}{}\n", operation->plan.in_targets == InTargets::no ? ' ' : '*',
+      text += std::format("  {} {:<17} {}{}\n", operation->plan.in_targets == InTargets::no ? ' ' : '*',
                           operation->name, operation->statement, is_real_only ? "; real types only" : "");
     }
   }

@@ -1,8 +1,7 @@
 #include "residual.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <random>
 #include <stdexcept>
 
@@ -192,7 +191,7 @@ Residual determinant_residual(const Result& det, const Result& pivots, const Res
 
 void require_right_baseline(const std::string& name, const Residual& residual) {
   if (!residual.is_good()) {
-    throw std::runtime_error(fmt::format("the baseline {} is wrong, with a residual of {:.3g}", name, residual.ratio));
+    throw std::runtime_error(std::format("the baseline {} is wrong, with a residual of {:.3g}", name, residual.ratio));
   }
 }
 

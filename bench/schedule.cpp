@@ -2,9 +2,8 @@
 
 #include <cayley/files.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <stdexcept>
 
 namespace bench {
@@ -43,8 +42,8 @@ Words chosen_sizes(const Options& options) {
   // The one type that can hold any file.
   const Shape shape = cy::load<std::complex<double>>(options.matrix_file).shape();
   if (entry_count(shape) == 0)
-    throw std::invalid_argument(fmt::format("the matrix in {} is empty", options.matrix_file));
-  return {fmt::format("{}x{}", shape.rows, shape.cols)};
+    throw std::invalid_argument(std::format("the matrix in {} is empty", options.matrix_file));
+  return {std::format("{}x{}", shape.rows, shape.cols)};
 }
 
 }  // namespace

@@ -12,13 +12,13 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/cayley-config.cmake.in c
   INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(cayley-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/cayley-config.cmake ${PROJECT_BINARY_DIR}/cayley-config-version.cmake
-  ${CMAKE_CURRENT_LIST_DIR}/cayley-libraries.cmake DESTINATION ${package_folder})
+  ${CMAKE_CURRENT_LIST_DIR}/cayley-lapack.cmake DESTINATION ${package_folder})
 
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
   OUTPUT_VARIABLE CAYLEY_PC_INCLUDEDIR)
 set(CAYLEY_PC_LIBS "")
 if(CAYLEY_LIBRARY_TYPE STREQUAL "STATIC_LIBRARY")
-  set(CAYLEY_PC_LIBS "-lfmt -llapacke -lopenblas -pthread")
+  set(CAYLEY_PC_LIBS "-llapacke -lopenblas -pthread")
   if(CAYLEY_CUDA)
     string(APPEND CAYLEY_PC_LIBS " -L${CUDAToolkit_LIBRARY_DIR} -Wl,-rpath,${CUDAToolkit_LIBRARY_DIR}")
     get_target_property(libraries cayley LINK_LIBRARIES)

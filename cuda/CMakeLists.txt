@@ -28,8 +28,7 @@ configure_file(jit/embedded.hpp.in jit/embedded.hpp @ONLY)
 
 target_sources(cayley PRIVATE ${sources})
 target_include_directories(cayley PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(cayley PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver cayley::nvrtc ${CMAKE_DL_LIBS})
+target_link_libraries(cayley PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver CUDA::nvrtc ${CMAKE_DL_LIBS})
 set_target_properties(cayley PROPERTIES CUDA_RUNTIME_LIBRARY None)
-# As a flag, because the CMake of Debian 12 does not know that nvcc has C++20. Warning 445 is a false
-# alarm about any lambda with a template parameter and no captures.
-target_compile_options(cayley PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--diag-suppress=445>")
+# Warning 445 is a false alarm about any lambda with a template parameter and no captures.
+target_compile_options(cayley PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=445>")

@@ -1,7 +1,4 @@
 find_package(Threads REQUIRED)
-if(NOT TARGET fmt::fmt)
-  find_package(fmt REQUIRED)
-endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 if(CAYLEY_CUDA)
@@ -15,7 +12,7 @@ target_compile_features(cayley PUBLIC cxx_std_20)
 target_include_directories(cayley
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(cayley PRIVATE Threads::Threads fmt::fmt cayley::lapack)
+target_link_libraries(cayley PRIVATE Threads::Threads cayley::lapack)
 
 # The checks need NaN, whatever a parent's flags say, and double-double arithmetic needs each rounding to happen where
 # it is written. Nothing reads errno after a math function, and without it their loops vectorise.

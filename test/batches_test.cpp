@@ -147,7 +147,7 @@ CAYLEY_TEST_ALL("the determinant of a permutation is its parity", "[batches]") {
     Reference a = Reference::constant({n, n, 9}, 0);
     for (Index k = 0; k < a.pages(); ++k) {
       std::vector<Index> order(n);
-      std::iota(order.begin(), order.end(), 0);
+      std::ranges::iota(order, 0);
       std::ranges::shuffle(order, engine);
       for (Index j = 0; j < n; ++j) a(order[j], j, k) = 1;
     }

@@ -87,8 +87,8 @@ TEST_CASE("printing gives aligned rows with the stream's precision", "[matrix]")
   CHECK(printed(transpose(a)) == printed(eval(transpose(a))));
   CHECK(printed(a.row(1)) == printed(Mat{{4000, 5, 6.25}}));
   CHECK(split(printed(Mat{{1.0 / 3}}, 3), '\n') == std::vector<std::string>{"0.333"});
-  CHECK(printed(Matrix<Complex>{{Complex(1.5, -2.5)}}).find("-2.5") != std::string::npos);
-  CHECK(printed(Mat::from_host({11, 22}, {1, 1, 2}, Layout::col_major)).find("22") != std::string::npos);
+  CHECK(printed(Matrix<Complex>{{Complex(1.5, -2.5)}}).contains("-2.5"));
+  CHECK(printed(Mat::from_host({11, 22}, {1, 1, 2}, Layout::col_major)).contains("22"));
 }
 
 TEST_CASE("shapes and scalars print", "[matrix]") {

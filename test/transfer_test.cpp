@@ -64,7 +64,7 @@ TEMPLATE_TEST_CASE("tens of MiB transfer in either layout", "[transfer][large]",
   for (const Shape shape :
        {Shape{1531, count / 1531}, Shape{count / 3, 3}, Shape{3, count / 3}, Shape{7, 5, count / 35}}) {
     std::vector<T> memory(static_cast<std::size_t>(shape.rows * shape.cols * shape.pages));
-    std::iota(memory.begin(), memory.end(), 0);
+    std::ranges::iota(memory, 0);
     auto outer = Matrix<T>::zeros({shape.rows + 1, shape.cols + 1, shape.pages});
     auto dense = Matrix<T>::zeros(shape);
     for (const View<T>& target : {View<T>(dense), outer.block(1, 1, shape.rows, shape.cols)}) {

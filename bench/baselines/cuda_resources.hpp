@@ -4,8 +4,8 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
-#include <fmt/core.h>
 
+#include <format>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -16,23 +16,23 @@
 namespace bench::cuda {
 
 inline void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(fmt::format("baseline: {}", cudaGetErrorString(status)));
+  if (status != cudaSuccess) throw std::runtime_error(std::format("baseline: {}", cudaGetErrorString(status)));
 }
 
 inline void check(cublasStatus_t status) {
   if (status != CUBLAS_STATUS_SUCCESS) {
-    throw std::runtime_error(fmt::format("baseline: {}", cublasGetStatusName(status)));
+    throw std::runtime_error(std::format("baseline: {}", cublasGetStatusName(status)));
   }
 }
 
 inline void check(cusolverStatus_t status) {
   if (status != CUSOLVER_STATUS_SUCCESS) {
-    throw std::runtime_error(fmt::format("baseline: cuSOLVER status {}", static_cast<int>(status)));
+    throw std::runtime_error(std::format("baseline: cuSOLVER status {}", static_cast<int>(status)));
   }
 }
 
 [[nodiscard]] inline int narrow(Index value) {
-  if (!std::in_range<int>(value)) throw std::runtime_error(fmt::format("baseline: {} does not fit an int", value));
+  if (!std::in_range<int>(value)) throw std::runtime_error(std::format("baseline: {} does not fit an int", value));
   return static_cast<int>(value);
 }
 

@@ -1,10 +1,9 @@
 // The solvers and products again, on many small pages, with the targets for batches.
 #include <cayley/cayley.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "baselines/baseline.hpp"
 #include "catalog.hpp"
@@ -17,11 +16,11 @@ Index pages_of_full_batch(Index n) { return std::clamp<Index>((Index{1} << 25) /
 
 /// A size that is one number N stands for a full batch. N is repeated for each of the `sides` before the pages.
 Case with_pages(Case c, int sides) {
-  if (c.size.text().find('x') != std::string::npos) return c;
+  if (c.size.text().contains('x')) return c;
   const Index n = c.size.extent(0);
   std::string text;
-  for (int side = 0; side < sides; ++side) text += fmt::format("{}x", n);
-  c.size = Size(fmt::format("{}{}{}", text, pages_of_full_batch(n), c.size.is_block() ? ":block" : ""));
+  for (int side = 0; side < sides; ++side) text += std::format("{}x", n);
+  c.size = Size(std::format("{}{}{}", text, pages_of_full_batch(n), c.size.is_block() ? ":block" : ""));
   return c;
 }
 

@@ -74,7 +74,7 @@ Input<T> regular(const Case& c, Inputs<T>& inputs) {
     Input<T> a = inputs.file_or_random(c.size.shape());
     if (a.view.pages() == 1 || draws_left == 0) return a;
     const std::vector<bool> ok = try_inverse(a.view).ok.to_host();
-    if (std::ranges::find(ok, false) == ok.end()) return a;
+    if (!std::ranges::contains(ok, false)) return a;
   }
 }
 

@@ -3,10 +3,10 @@
 #include "jit/embedded.hpp"
 #include "support/fail.hpp"
 
-#include <fmt/format.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <format>
 #include <memory>
 #include <vector>
 
@@ -29,7 +29,7 @@ struct Target {
     const int known = newer == rising.begin() ? architecture : *std::prev(newer);
     is_machine_code = known == architecture;
     // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's copy of the result.
-    options = {fmt::format("--gpu-architecture={}_{}", is_machine_code ? "sm" : "compute", known), "--std=c++20",
+    options = {std::format("--gpu-architecture={}_{}", is_machine_code ? "sm" : "compute", known), "--std=c++20",
                "--minimal", "--no-cache"};
   }
 
@@ -83,8 +83,7 @@ std::string compilation_key(const std::string& source, int architecture) {
   int major = 0;
   int minor = 0;
   check(nvrtcVersion(&major, &minor), "nvrtcVersion");
-  return fmt::format("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor,
-                     fmt::join(Target(architecture).options, " "), source);
+  return std::format("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor, Target(architecture).options, source);
 }
 
 }  // namespace cayley::detail::cuda

@@ -4,9 +4,8 @@
 #include "kernels/plan.hpp"
 #include "routing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <span>
 
 namespace cayley::detail::cuda {
@@ -18,7 +17,7 @@ const char* name_of(Type type) {
 }
 
 std::string name_of(int value) {
-  return is_input(value) ? fmt::format("x{}", input_index(value)) : fmt::format("v{}", value);
+  return is_input(value) ? std::format("x{}", input_index(value)) : std::format("v{}", value);
 }
 
 /// Whether output k lies right behind the one before it, as the values of `map_vector` do.
@@ -82,8 +81,8 @@ class Writer {
 
  private:
   template <class... Argument>
-  void line(fmt::format_string<Argument...> text, Argument&&... argument) {
-    source_.text += fmt::format(text, std::forward<Argument>(argument)...);
+  void line(std::format_string<Argument...> text, Argument&&... argument) {
+    source_.text += std::format(text, std::forward<Argument>(argument)...);
     source_.text += '\n';
   }
 
@@ -91,12 +90,12 @@ class Writer {
 
   void write_reduction(Reduction reduction) {
     const int result = program_.outputs[0].value;
-    std::string loop = fmt::format("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
+    std::string loop = std::format("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
                                    name_of(program_.type_of_value(result)), source_.items);
     if (has_short_folds(program_)) {
       const int at_once = short_folds_at_once(source_.items);
       source_.items = items_for_short_folds(source_.items);
-      loop = fmt::format("reduce_each<Reduction({}), {}, {}, {}>", static_cast<int>(reduction),
+      loop = std::format("reduce_each<Reduction({}), {}, {}, {}>", static_cast<int>(reduction),
                          name_of(program_.type_of_value(result)), source_.items, at_once);
     }
     line("{}(tiling, folding, out.at[0], [&](const Tile<{}>& tile) {{", loop, source_.items);
@@ -119,7 +118,7 @@ class Writer {
         group.push_back(name_of(value));
       } while (first + group.size() < program_.outputs.size() && follows_previous(program_, first + group.size()) &&
                group.size() * entry_bytes < kernels::interleaved_bytes);
-      line("tile.{}(out.at[{}], {});", group.size() == 1 ? "store" : "store_adjacent", first, fmt::join(group, ", "));
+      line("tile.{}(out.at[{}], {:n:s});", group.size() == 1 ? "store" : "store_adjacent", first, group);
       if (group.size() > 1) need_shared(kernels::most_threads * (sizeof(Index) + (group.size() | 1U) * entry_bytes));
       first += group.size();
     }
@@ -152,8 +151,8 @@ class Writer {
         line("auto {} = tile.load_where<{}>(in.at[{}], {});", operands[1], name_of(instruction.operand_type),
              input_index(chosen), operands[0]);
       }
-      line("auto v{} = each<Function({}), {}>({});", written_, static_cast<int>(instruction.function),
-           name_of(instruction.result_type), fmt::join(operands, ", "));
+      line("auto v{} = each<Function({}), {}>({:n:s});", written_, static_cast<int>(instruction.function),
+           name_of(instruction.result_type), operands);
     }
   }
 

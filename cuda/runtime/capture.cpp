@@ -74,7 +74,7 @@ void wait_for(const Lane& lane, const Event& event) {
 
 void Capture::launch_all(const std::vector<Step>& steps, const std::vector<std::size_t>& lane_of,
                          Resources& resources) {
-  const std::set<std::size_t> used(lane_of.begin(), lane_of.end());
+  const std::set<std::size_t> used(std::from_range, lane_of);
   const Event start = mark(lanes_[0]);
   for (const std::size_t lane : used) wait_for(lanes_[lane], start);
 

@@ -1,3 +1,6 @@
+# All that a user's program needs.
+set(CMAKE_CXX_STANDARD 20)
+
 # Each example checks its own result, and so is a test too.
 function(add_example name)
   file(GLOB source ${name}.cpp ${name}.cu)
@@ -19,9 +22,8 @@ endif()
 
 if(CAYLEY_CUDA)
   add_example(own_kernel CUDA::cudart)
-  set_target_properties(example-own_kernel PROPERTIES CUDA_RUNTIME_LIBRARY None)
-  # As a flag, because the CMake of Debian 12 does not know that nvcc has C++20.
-  target_compile_options(example-own_kernel PRIVATE -std=c++20)
+  # nvcc's host compiler has older run-time libraries than Cayley needs, so it cannot do the link.
+  set_target_properties(example-own_kernel PROPERTIES CUDA_RUNTIME_LIBRARY None LINKER_LANGUAGE CXX)
   set_tests_properties(example-own_kernel PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 

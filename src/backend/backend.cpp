@@ -2,10 +2,9 @@
 
 #include <cayley/errors.hpp>
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstring>
+#include <format>
 
 namespace cayley::detail {
 namespace {
@@ -42,7 +41,7 @@ void* Backend::allocate(std::size_t bytes) {
   void* pointer = veto != nullptr && veto() ? nullptr : take_from_pool(bytes);
   if (pointer == nullptr) {
     throw OutOfMemory(
-        fmt::format("cannot allocate {} bytes on {}, where {} bytes are in use", bytes, name(), in_use_.load()));
+        std::format("cannot allocate {} bytes on {}, where {} bytes are in use", bytes, name(), in_use_.load()));
   }
   ++allocations_;
   const std::size_t now = in_use_ += bytes;

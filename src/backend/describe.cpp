@@ -1,7 +1,7 @@
 // Calls and shapes as text.
 #include "backend/calls.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 namespace cayley::detail {
 namespace {
@@ -12,32 +12,32 @@ char letter(const BlasMatrix& matrix) {
 }
 
 std::string text(const Number& number) {
-  return number.im == 0 ? fmt::format("{}", number.re) : fmt::format("({},{})", number.re, number.im);
+  return number.im == 0 ? std::format("{}", number.re) : std::format("({},{})", number.re, number.im);
 }
 
 template <class BlasCall>
 std::string factors(const BlasCall& call) {
-  return fmt::format("alpha={} beta={}", text(call.alpha), text(call.beta));
+  return std::format("alpha={} beta={}", text(call.alpha), text(call.beta));
 }
 
 std::string squares(const char* name, Index n, Index pages) {
-  return fmt::format("{} {}", name, describe(Shape(n, n, pages)));
+  return std::format("{} {}", name, describe(Shape(n, n, pages)));
 }
 
 std::string text(const Gemm& call) {
   constexpr std::array names{"gemm", "syrk", "herk"};
-  return fmt::format("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a),
+  return std::format("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a),
                      letter(call.b), call.m, call.n, call.k, factors(call),
-                     call.pages == 1 ? "" : fmt::format(" pages={}", call.pages));
+                     call.pages == 1 ? "" : std::format(" pages={}", call.pages));
 }
 std::string text(const Gemv& call) {
-  return fmt::format("gemv {} {}x{} {}", letter(call.a), call.rows, call.cols, factors(call));
+  return std::format("gemv {} {}x{} {}", letter(call.a), call.rows, call.cols, factors(call));
 }
 std::string text(const Geam& call) {
-  return fmt::format("geam {}{} {} {}", letter(call.a), letter(call.b), describe(call.shape), factors(call));
+  return std::format("geam {}{} {} {}", letter(call.a), letter(call.b), describe(call.shape), factors(call));
 }
 std::string text(const Program& call) {
-  return fmt::format("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
+  return std::format("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
                      call.is_single() ? "single" : "fused");
 }
 std::string text(const Softmax& call) { return "softmax " + describe(call.shape); }
@@ -57,7 +57,7 @@ std::string text(const FusedSolve& call) {
 }
 
 std::string named(const char* name, const pagewise::Pages& call) {
-  return fmt::format("{} {}", name, describe(Shape(call.rows, call.cols, call.pages)));
+  return std::format("{} {}", name, describe(Shape(call.rows, call.cols, call.pages)));
 }
 std::string text(const pagewise::Seal& call) { return named("seal", call); }
 std::string text(const pagewise::Decompose& call) {
@@ -88,8 +88,8 @@ std::string describe(const Call& call) {
 }
 
 std::string describe(const Shape& shape) {
-  if (shape.pages == 1) return fmt::format("{}x{}", shape.rows, shape.cols);
-  return fmt::format("{}x{}x{}", shape.rows, shape.cols, shape.pages);
+  if (shape.pages == 1) return std::format("{}x{}", shape.rows, shape.cols);
+  return std::format("{}x{}x{}", shape.rows, shape.cols, shape.pages);
 }
 
 }  // namespace cayley::detail

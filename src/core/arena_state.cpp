@@ -4,8 +4,7 @@
 
 #include "core/storage.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <limits>
 #include <utility>
 
@@ -20,7 +19,7 @@ void ArenaState::require_room(std::size_t bytes, Storage* leaving) const {
   const std::scoped_lock lock(mutex_);
   const std::size_t staying = bytes_ - (storages_.contains(leaving) ? leaving->bytes() : 0);
   if (staying > limit_ || bytes > limit_ - staying) {
-    throw OutOfMemory(fmt::format("arena \"{}\" cannot take {} more bytes: it holds {}, and its limit is {}", name_,
+    throw OutOfMemory(std::format("arena \"{}\" cannot take {} more bytes: it holds {}, and its limit is {}", name_,
                                   bytes, staying, limit_));
   }
 }

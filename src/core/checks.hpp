@@ -7,18 +7,12 @@
 #include "backend/calls.hpp"
 #include "support/fail.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 template <>
-struct fmt::formatter<cayley::Shape> {
-  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
-
-  template <class Context>
-  auto format(const cayley::Shape& shape, Context& context) const {
-    // Not format_to: Clang 18 and later spell its symbol otherwise than the fmt that g++ built.
-    auto out = context.out();
-    for (const char c : cayley::detail::describe(shape)) *out++ = c;
-    return out;
+struct std::formatter<cayley::Shape> : std::formatter<std::string> {
+  auto format(const cayley::Shape& shape, auto& context) const {
+    return std::formatter<std::string>::format(cayley::detail::describe(shape), context);
   }
 };
 

@@ -44,7 +44,7 @@ void Recording::add(Backend& backend, Call call, std::vector<Use> uses) {
   for (const Use& use : uses) {
     const auto follow = [&](const History& history) {
       if (history.writer) step.after.push_back(*history.writer);
-      if (use.writes) step.after.insert(step.after.end(), history.readers.begin(), history.readers.end());
+      if (use.writes) step.after.append_range(history.readers);
     };
     follow(history_[use.storage]);
     if (!use.storage->is_foreign()) continue;

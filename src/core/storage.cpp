@@ -6,8 +6,7 @@
 #include "core/exposed.hpp"
 #include "core/recording.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <functional>
 #include <mutex>
 
@@ -96,7 +95,7 @@ void Storage::require_usable() const {
       throw StaleExpression(
           "a view, expression or graph refers to a matrix that has changed its shape or device since");
     case State::released:
-      throw StaleExpression(fmt::format("a matrix was used after its arena \"{}\" was released", arena_->name()));
+      throw StaleExpression(std::format("a matrix was used after its arena \"{}\" was released", arena_->name()));
   }
 }
 

@@ -46,7 +46,7 @@ bool selects_band(const Program& program, const Instruction& instruction) {
 
 /// Whether anything but such a choice reads the input.
 bool needs_entries(const Program& program, int input) {
-  return std::ranges::count(program.outputs, input, &Output::value) != 0 ||
+  return std::ranges::contains(program.outputs, input, &Output::value) ||
          std::ranges::any_of(program.instructions, [&](const Instruction& instruction) {
            const std::span operands = std::span(instruction.operands).first(instruction.arity);
            return std::ranges::count(operands.subspan(selects_band(program, instruction) ? 1 : 0), input) != 0;
@@ -169,7 +169,7 @@ std::optional<Entries> Interpreter::output_place(int name, const Block& block,
   const bool is_last = name + 1 == std::ssize(program_.instructions);
   if (!is_last || program_.reduction || program_.outputs.size() != 1 || program_.outputs[0].value != name) return {};
   const Entries place = block.entries_of(program_.outputs[0]);
-  if (!vectorises_in_place && std::ranges::count(operands, place.data, &Entries::data) != 0) return {};
+  if (!vectorises_in_place && std::ranges::contains(operands, place.data, &Entries::data)) return {};
   return place.has_long_lines(block.size) ? std::optional(place) : std::nullopt;
 }
 

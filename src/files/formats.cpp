@@ -9,9 +9,8 @@
 #include <cayley/errors.hpp>
 #include <cayley/files.hpp>
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 #include <new>
 
 namespace cayley {
@@ -42,11 +41,11 @@ auto with_format(const char* operation, const std::string& path, const Use& use)
   std::string extensions;
   for (const Format<T>& format : formats<T>) {
     if (name.ends_with(format.extension)) return use(format);
-    extensions += fmt::format("{}{}", extensions.empty() ? "" : " or ", format.extension);
+    extensions += std::format("{}{}", extensions.empty() ? "" : " or ", format.extension);
   }
-  throw FileError(fmt::format("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
+  throw FileError(std::format("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
 } catch (const std::bad_alloc&) {
-  throw OutOfMemory(fmt::format("{}: {}: the matrix does not fit in the host's memory", operation, path));
+  throw OutOfMemory(std::format("{}: {}: the matrix does not fit in the host's memory", operation, path));
 }
 
 }  // namespace

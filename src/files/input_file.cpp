@@ -2,12 +2,12 @@
 
 #include <cayley/errors.hpp>
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <format>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -64,11 +64,11 @@ void InputFile::read_at(std::uintmax_t offset, std::span<std::byte> bytes) const
 }
 
 void InputFile::fail(std::string_view cause, std::string_view place) const {
-  throw FileError(fmt::format("load: {}{}: {}", path_, place, cause));
+  throw FileError(std::format("load: {}{}: {}", path_, place, cause));
 }
 
 void InputFile::fail_at_offset(std::uintmax_t offset, std::string_view cause) const {
-  fail(cause, fmt::format(", offset {}", offset));
+  fail(cause, std::format(", offset {}", offset));
 }
 
 }  // namespace cayley::files

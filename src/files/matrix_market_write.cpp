@@ -6,7 +6,7 @@ namespace cayley::files {
 
 template <Element T>
 void write_matrix_market(const std::string& path, const ConstView<T>& a) {
-  const std::string header = fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
+  const std::string header = std::format("%%MatrixMarket matrix array {} general\n{} {}\n",
                                          ComplexElement<T> ? "complex" : "real", a.rows(), a.cols());
   write_text(path, header, a, Layout::col_major, [](std::string& text, const T& value) {
     append_real(text, std::real(value));

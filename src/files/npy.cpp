@@ -10,12 +10,11 @@
 
 #include <cayley/rearrange.hpp>
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <format>
 
 namespace cayley::files {
 namespace {
@@ -23,9 +22,8 @@ namespace {
 template <Element T>
 constexpr char kind_of = ComplexElement<T> ? 'c' : 'f';
 
-// The two types of NumPy's that C++20 lacks: any byte is a bool, and there is no 16-bit float.
+/// NumPy's bool, which any byte is.
 enum class Flag : std::uint8_t {};
-enum class Half : std::uint16_t {};
 
 template <class Number>
 Number value_of(Number number) {
@@ -33,15 +31,6 @@ Number value_of(Number number) {
 }
 
 bool value_of(Flag flag) { return flag != Flag{}; }
-
-float value_of(Half half) {
-  const auto bits = static_cast<int>(half);
-  const int exponent = (bits >> 10) & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  float magnitude = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return bits >> 15 == 0 ? magnitude : -magnitude;
-}
 
 template <Element T>
 class NpyReader {
@@ -87,7 +76,7 @@ class NpyReader {
     if (kind == 'b') return convert<Flag>(values);
     if (kind == 'i') return convert_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(values);
     if (kind == 'u') return convert_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(values);
-    convert_one_of<Half, float, double>(values);
+    convert_one_of<_Float16, float, double>(values);
   }
 
   template <class... Parts>
@@ -118,7 +107,7 @@ class NpyReader {
     if constexpr (std::same_as<Part, double>) {
       if (std::isinf(rounded) && !std::isinf(value)) {
         file_.fail_at_offset(file_.offset() - bytes_.size() + position,
-                             fmt::format("the value is {}, which is outside the range of {}", value, name_of<R>));
+                             std::format("the value is {}, which is outside the range of {}", value, name_of<R>));
       }
     }
     return rounded;

@@ -96,8 +96,7 @@ std::string_view without_comment(std::string_view line) {
 
 bool is_placeholder(std::string_view cell) {
   const std::string lower = lower_case(cell);
-  return begins_with_spreadsheet_error(cell) || lower.starts_with("err:") ||
-         std::ranges::count(placeholders, lower) != 0;
+  return begins_with_spreadsheet_error(cell) || lower.starts_with("err:") || std::ranges::contains(placeholders, lower);
 }
 
 bool resembles_number(std::string_view cell) {

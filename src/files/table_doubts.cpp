@@ -2,9 +2,8 @@
 
 #include "files/numbers.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace cayley::files {
 namespace {
@@ -22,7 +21,7 @@ bool is_one_number(std::string_view line) {
 }
 
 bool is_needlessly_quoted(std::string_view line, std::span<const std::string_view> cells) {
-  const auto has_comma = [](std::string_view cell) { return std::ranges::count(cell, ',') != 0; };
+  const auto has_comma = [](std::string_view cell) { return std::ranges::contains(cell, ','); };
   return std::ranges::count(line, '"') >= 2 * std::ssize(cells) && std::ranges::none_of(cells, has_comma);
 }
 
@@ -46,7 +45,7 @@ void TableDoubts::weigh(std::string_view line, std::span<const std::string_view>
     may_have_numbered_header_ = rows_ == 0 ? are_column_numbers(cells) : std::ranges::none_of(cells, is_integer);
   }
   if (may_have_quoted_header_) {
-    may_have_quoted_header_ = rows_ == 0 ? is_needlessly_quoted(line, cells) : std::ranges::count(line, '"') == 0;
+    may_have_quoted_header_ = rows_ == 0 ? is_needlessly_quoted(line, cells) : !std::ranges::contains(line, '"');
   }
   ++rows_;
 }
@@ -58,7 +57,7 @@ void TableDoubts::weigh_index(std::string_view cell) {
   may_have_index_ = false;
   if (!start_.has_index) return;
   reader_.fail(
-      fmt::format("the first column has no name, but {} does not count the rows as an index would; name the "
+      std::format("the first column has no name, but {} does not count the rows as an index would; name the "
                   "column to keep it, or save the table without it",
                   in_quotes(cell)));
 }
@@ -98,7 +97,7 @@ void TableDoubts::finish() const {
   }
   if (may_be_single_column_ && hints_at_single_column_) {
     reader_.fail_at(start_.first_line,
-                    fmt::format("each line may be {} cells, or one number with a decimal comma or thousands separator; "
+                    std::format("each line may be {} cells, or one number with a decimal comma or thousands separator; "
                                 "begin the file with \"sep={}\" for cells, or \"sep=;\" for one number",
                                 start_.width, start_.delimiter));
   }

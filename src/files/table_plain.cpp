@@ -111,7 +111,7 @@ template <Element T>
 Stretch<T> read_stretch(std::string_view text, const PlainForm& form) {
   Stretch<T> stretch;
   stretch.bytes = text.size();
-  if (form.decimal_mark != '.' && text.find('.') != std::string_view::npos) return stretch;
+  if (form.decimal_mark != '.' && text.contains('.')) return stretch;
   std::string respelled;
   if (form.decimal_mark == ',' && form.delimiter != ',') {
     respelled = text;

@@ -3,9 +3,8 @@
 #include "files/numbers.hpp"
 #include "files/table_values.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <utility>
 
 namespace cayley::files {
@@ -57,7 +56,7 @@ class StartFinder {
 
   bool find_row() {
     while (above_.size() < most_text_lines && reader_.next_line()) {
-      if (reader_.text().find('\0') != std::string_view::npos) {
+      if (reader_.text().contains('\0')) {
         reader_.fail("the file is not plain text; it may be compressed, a workbook, or UTF-16 with no byte-order mark");
       }
       if (read_stated_delimiter()) continue;
@@ -77,8 +76,8 @@ class StartFinder {
     std::string_view line = reader_.rest();
     if (line.starts_with('"')) line.remove_prefix(1);
     if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=") return false;
-    if (std::string_view(",;|:\t ").find(line[4]) == std::string_view::npos) {
-      reader_.fail(fmt::format("the delimiter is {}, but it must be a tab, a space or one of , ; | :",
+    if (!std::string_view(",;|:\t ").contains(line[4])) {
+      reader_.fail(std::format("the delimiter is {}, but it must be a tab, a space or one of , ; | :",
                                in_quotes(line.substr(4, 1))));
     }
     start_.delimiter = line[4];
@@ -120,7 +119,7 @@ class StartFinder {
     start_.header_line = text.line;
     if (!is_as_wide && !start_.has_index && names > 1 && start_.delimiter != blanks) {
       reader_.fail(
-          fmt::format("the row has {} cells, but the header on line {} has {}; if that line is a title, put # "
+          std::format("the row has {} cells, but the header on line {} has {}; if that line is a title, put # "
                       "before it",
                       row_.size(), text.line, cells.size()));
     }
@@ -142,7 +141,7 @@ class StartFinder {
   [[noreturn]] void fail_as_row(const Text& text, const Cells& cells) const {
     auto bad = std::ranges::find_if(cells, is_word);
     if (bad == cells.end()) bad = cells.begin();
-    reader_.fail_at(text.line, fmt::format("the line is neither a row nor a header: {}",
+    reader_.fail_at(text.line, std::format("the line is neither a row nor a header: {}",
                                            describe_bad_cell(*bad, static_cast<std::size_t>(bad - cells.begin()))));
   }
 

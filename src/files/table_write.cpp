@@ -9,7 +9,7 @@ namespace cayley::files {
 template <Element T>
 void write_table(const std::string& path, const ConstView<T>& a, char delimiter) {
   if (a.rows() == 0 || a.cols() == 0) {
-    throw FileError(fmt::format("save: {}: a table cannot record the shape of an empty {}x{} matrix; use .npy", path,
+    throw FileError(std::format("save: {}: a table cannot record the shape of an empty {}x{} matrix; use .npy", path,
                                 a.rows(), a.cols()));
   }
   write_text(path, "", a, Layout::row_major, [&, col = Index{0}](std::string& text, const T& value) mutable {

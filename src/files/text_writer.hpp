@@ -6,7 +6,7 @@
 
 #include <cayley/errors.hpp>
 
-#include <fmt/format.h>
+#include <format>
 
 namespace cayley::files {
 
@@ -14,7 +14,7 @@ namespace cayley::files {
 template <Element T, class Append>
 void write_text(const std::string& path, std::string_view header, const ConstView<T>& a, Layout layout, Append append) {
   if (a.pages() != 1) {
-    throw FileError(fmt::format(
+    throw FileError(std::format(
         "save: {}: the format holds one page, but the matrix has {}; use .npy, page or from_pages", path, a.pages()));
   }
   detail::AtomicFile file(path);

@@ -56,7 +56,7 @@ Lowering::Outcome Lowering::try_in_place(const Window& destination, const NodePt
 }
 
 void Lowering::materialize_barriers(const NodePtr& node, std::vector<const Node*>& seen) {
-  if (node->arity == 0 || stored(*node) != nullptr || std::ranges::find(seen, node.get()) != seen.end()) return;
+  if (node->arity == 0 || stored(*node) != nullptr || std::ranges::contains(seen, node.get())) return;
   if (node->ends_fusion()) {
     (void)materialize(node);
     return;

@@ -113,7 +113,7 @@ const Window& current_window(const Node& leaf) {
   if (const auto& storage = leaf.window.storage) {
     storage->require_usable();
     if (storage->version() != leaf.version) {
-      throw StaleExpression(fmt::format(
+      throw StaleExpression(std::format(
           "an expression was used after its {} operand was written; keep the values in a Matrix, or with eval",
           leaf.shape));
     }

@@ -34,7 +34,7 @@ Subject Subject::part(std::vector<Index> pages) const {
 }
 
 std::string Subject::name(Index page) const {
-  return shape.pages == 1 ? fmt::format("the {} matrix", shape) : fmt::format("page {}", part({page}).positions[0]);
+  return shape.pages == 1 ? std::format("the {} matrix", shape) : std::format("page {}", part({page}).positions[0]);
 }
 
 void Subject::refuse(Index page, Fault fault, double rcond) const {
@@ -42,7 +42,7 @@ void Subject::refuse(Index page, Fault fault, double rcond) const {
   const char* advice = std::string_view(operation) == "inverse" ? "pinv, lstsq or try_inverse"
                        : std::string_view(operation) == "solve" ? "lstsq or try_solve"
                                                                 : "pinv or lstsq";
-  throw SingularMatrix(fmt::format("{}: {} is singular to working precision (rcond {:.2g}); see {}", operation,
+  throw SingularMatrix(std::format("{}: {} is singular to working precision (rcond {:.2g}); see {}", operation,
                                    name(page), rcond, advice),
                        rcond, part({page}).positions[0]);
 }
@@ -94,7 +94,7 @@ std::vector<Index> Faults::pages() const {
 
 bool Faults::has(Fault fault) const {
   const std::vector<Fault> faults = wait();
-  return std::ranges::find(faults, fault) != faults.end();
+  return std::ranges::contains(faults, fault);
 }
 
 void Faults::require_none() const {

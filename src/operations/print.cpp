@@ -39,7 +39,7 @@ std::vector<std::string> formatted(const std::ostream& out, const Window& window
 void print(std::ostream& out, const NodePtr& node) {
   const auto [rows, cols, pages] = node->shape;
   if (count(node->shape) == 0) {
-    out << fmt::format("(empty {})", node->shape);
+    out << std::format("(empty {})", node->shape);
     return;
   }
   const std::vector<std::string> cells = formatted(out, materialize(node));
@@ -59,7 +59,7 @@ void print(std::ostream& out, const NodePtr& node) {
 void print_scalar(std::ostream& out, const Window& window) {
   std::string list;
   for (const std::string& cell : formatted(out, window)) list.append(list.empty() ? "" : " ").append(cell);
-  out << (window.shape.pages == 1 ? list : fmt::format("[{}]", list));
+  out << (window.shape.pages == 1 ? list : std::format("[{}]", list));
 }
 
 }  // namespace detail

@@ -55,7 +55,7 @@ std::optional<Matrix<T>> try_load(const std::string& format, const std::string& 
     matrix = load<T>(file.path());
   } catch (const FileError& error) {
     const std::string_view message = error.what();
-    require(message.find(file.path()) != std::string_view::npos, "an error names the file");
+    require(message.contains(file.path()), "an error names the file");
     require(message.size() < 1000 && std::ranges::all_of(message, [](char c) { return c >= ' ' && c <= '~'; }),
             "an error is one short line of printable characters");
   } catch (const OutOfMemory&) {

@@ -1,8 +1,7 @@
 # Tests of the inside, for what the public API cannot show without a GPU.
-find_package(fmt REQUIRED)
 add_executable(cayley-internal-tests iterations_test.cpp philox_test.cpp power_test.cpp)
 target_include_directories(cayley-internal-tests PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/cuda)
-target_link_libraries(cayley-internal-tests PRIVATE cayley-test-support fmt::fmt)
+target_link_libraries(cayley-internal-tests PRIVATE cayley-test-support)
 target_compile_options(cayley-internal-tests PRIVATE -O0)
 cayley_set_warnings(cayley-internal-tests)
 if(CAYLEY_CUDA)

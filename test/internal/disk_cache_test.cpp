@@ -120,7 +120,7 @@ TEST_CASE_METHOD(CacheFolder, "caches that share a folder never see half an entr
 TEST_CASE("the cache key names the source, the GPU, the compiler and the library", "[cache]") {
   const std::string key = detail::cuda::compilation_key("the source", 90);
   for (const char* part : {"the source", "sm_90", "nvrtc 1", "cayley 0.", "--std="}) {
-    CHECK(key.find(part) != std::string::npos);
+    CHECK(key.contains(part));
   }
 }
 

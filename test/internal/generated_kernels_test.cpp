@@ -92,7 +92,7 @@ TEST_CASE("a long sum needs few kernels", "[nvrtc]") {
 
 TEST_CASE("a GPU that is newer than NVRTC gets PTX", "[nvrtc]") {
   const std::string code = detail::cuda::compile("extern \"C\" __global__ void formula() {}", 990);
-  CHECK(code.find(".entry formula") != std::string::npos);
+  CHECK(code.contains(".entry formula"));
 }
 
 }  // namespace cayley::test

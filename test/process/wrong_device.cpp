@@ -18,7 +18,7 @@ int main() {
     return 1;
   } catch (const cayley::DeviceError& error) {
     std::cout << error.what() << '\n';
-    if (std::string(error.what()).find(wrong) == std::string::npos) return 1;
+    if (!std::string(error.what()).contains(wrong)) return 1;
   }
   cayley::set_device(cayley::Device::cpu());
   return sum(Mat::ones({2, 2})).value() == 4 ? 0 : 1;

@@ -61,7 +61,7 @@ Verdict all_nan(const Values& got) { return same(got, Reference::constant(got.en
 Verdict mentions(const std::exception& error, std::initializer_list<std::string_view> words) {
   const std::string message = error.what();
   for (const std::string_view word : words) {
-    if (message.find(word) == std::string::npos) return {'"' + message + "\" does not mention " + std::string(word)};
+    if (!message.contains(word)) return {'"' + message + "\" does not mention " + std::string(word)};
   }
   return {};
 }

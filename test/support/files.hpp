@@ -62,7 +62,7 @@ void check_file_error(const Action& action, const std::string& expected) {
     message = error.what();
   }
   CAPTURE(message, expected);
-  CHECK(message.find(expected) != std::string::npos);
+  CHECK(message.contains(expected));
 }
 
 }  // namespace cayley::test

@@ -1,5 +1,5 @@
 # A user's project that fetches Cayley from REPOSITORY at COMMIT, and has settings that do not suit it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(parent LANGUAGES CXX)
 include(CTest)
 include(FetchContent)

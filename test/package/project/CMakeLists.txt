@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(app LANGUAGES CXX)
 
 find_package(cayley REQUIRED)
