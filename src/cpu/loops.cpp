@@ -25,6 +25,19 @@ void compute_line(T* result, Index count, const T* x, const T* y) {
   }
 }
 
+/// The exponent is one number. Given as a constant, it leaves each loop only the steps that it needs.
+template <Function F, element::RealNumber T>
+  requires(F == Function::simple_power)
+void compute_line(T* result, Index count, const T* x, const T* y) {
+  const auto raise = [&](T exponent) {
+    for (Index i = 0; i < count; ++i) result[i] = element::evaluate_as<F, T>(x[i], exponent);
+  };
+  if (*y == 3) return raise(3);
+  if (*y == 2) return raise(2);
+  if (*y == T(0.5)) return raise(0.5);
+  raise(*y);
+}
+
 template <Function F>
   requires(is_exponential<F>)
 void compute_line(float* result, Index count, const float* x) {
