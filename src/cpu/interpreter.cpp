@@ -49,7 +49,7 @@ bool needs_entries(const Program& program, int input) {
   return std::ranges::contains(program.outputs, input, &Output::value) ||
          std::ranges::any_of(program.instructions, [&](const Instruction& instruction) {
            const std::span operands = std::span(instruction.operands).first(instruction.arity);
-           return std::ranges::count(operands.subspan(selects_band(program, instruction) ? 1 : 0), input) != 0;
+           return std::ranges::contains(operands.subspan(selects_band(program, instruction) ? 1 : 0), input);
          });
 }
 
