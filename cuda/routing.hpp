@@ -9,11 +9,15 @@
 
 namespace cayley::detail::cuda {
 
-/// Our blocked LU goes up to the height of a panel that one cluster's registers hold. It gives a page a block at least,
-/// which many tiny pages leave almost empty.
+/// The blocked LU gives a page a block at least, which many tiny pages leave almost empty.
+constexpr bool prefers_lu_in_warps(const LuFactors& factors) {
+  return factors.route == Route::fastest && factors.n <= 32 && factors.pages > 256;
+}
+
+/// Our blocked LU goes up to the height of a panel that one cluster's registers hold.
 constexpr bool prefers_blocked_lu(const LuFactors& factors) {
   return factors.route == Route::fastest && factors.n <= (factors.type == Type::complex128 ? 8192 : 16384) &&
-         (factors.n > 32 || factors.pages <= 256);
+         !prefers_lu_in_warps(factors);
 }
 
 /// The vendor's batched calls and our blocked LU count pages in a 16-bit grid dimension.

@@ -183,6 +183,33 @@ CAYLEY_TEST_ALL("each page of a batch is factored as it is alone", "[routes]") {
   }
 }
 
+CAYLEY_TEST_ALL("many small pages have their factors and solutions, at any scale and beside singular ones",
+                "[routes]") {
+  using M = Matrix<TestType>;
+  using R = Real<TestType>;
+  constexpr Index pages = 259;
+  const auto worst = [](const Scalar<R>& ratios) { return max(Matrix<R>(ratios), Axis::across_pages).at(0, 0); };
+  const R far = std::ldexp(R(1), std::numeric_limits<R>::max_exponent - 20);
+  for (const Index n : {1, 2, 4, 5, 8, 9, 16, 17, 31, 32}) {
+    CAPTURE(n);
+    M a = M::normal({n, n, pages}, n);
+    M b = M::normal({n, 9, pages}, 1);
+    a.page(3) *= far;
+    b.page(3) *= far;
+    a.page(4) /= far;
+    b.page(4) /= far;
+    const M x = lu(a).solve(b);
+    CHECK(worst(norm(a * x - b) / (norm(a) * norm(x))) < 4 * n * epsilon<TestType>);
+
+    a.page(1).col(n / 2).fill(0);
+    const Lu<TestType> factors = lu(a);
+    const M p = cast<TestType>(one_hot<R>(factors.row_order(), n));
+    CHECK(worst(max(abs(factors.lower()))) <= (ComplexElement<TestType> ? 1.4143 : 1));
+    CHECK(worst(norm(factors.lower() * factors.upper() - p * a) - R(4) * n * epsilon<TestType> * norm(a)) <= 0);
+    CHECK(factors.det().to_host()[1] == TestType(0));
+  }
+}
+
 TEST_CASE("a batch has more pages than a grid of the blocked LU", "[routes][large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("this size needs a GPU");
   const Mat a = Mat::normal({33, 33, 70'001}, 1);

@@ -127,7 +127,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] bool mishandles_zero_pivots(const LuFactors& factors) const override {
     const DeviceScope scope(gpu_.index);
-    return uses_batched_lu(factors) && !lu::serves(gpu_, factors);
+    return uses_batched_lu(factors) && !prefers_lu_in_warps(factors) && !lu::serves(gpu_, factors);
   }
 
   [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }

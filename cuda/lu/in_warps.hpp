@@ -1,0 +1,11 @@
+// The LU of many small pages, with the same factors, pivots and order of rows as the blocked LU has.
+#pragma once
+
+#include "runtime/lane.hpp"
+
+namespace cayley::detail::cuda::lu {
+
+void factor_in_warps(const Lane& lane, const Getrf& call);
+void solve_in_warps(const Lane& lane, const Getrs& call);
+
+}  // namespace cayley::detail::cuda::lu
