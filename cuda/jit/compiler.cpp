@@ -6,7 +6,6 @@
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <format>
 #include <memory>
 #include <vector>
 
@@ -29,7 +28,7 @@ struct Target {
     const int known = newer == rising.begin() ? architecture : *std::prev(newer);
     is_machine_code = known == architecture;
     // --minimal leaves out the parts of CUDA that no formula uses, and --no-cache the driver's copy of the result.
-    options = {std::format("--gpu-architecture={}_{}", is_machine_code ? "sm" : "compute", known), "--std=c++20",
+    options = {formatted("--gpu-architecture={}_{}", is_machine_code ? "sm" : "compute", known), "--std=c++20",
                "--minimal", "--no-cache"};
   }
 
@@ -83,7 +82,7 @@ std::string compilation_key(const std::string& source, int architecture) {
   int major = 0;
   int minor = 0;
   check(nvrtcVersion(&major, &minor), "nvrtcVersion");
-  return std::format("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor, Target(architecture).options, source);
+  return formatted("{}\nnvrtc {}.{}\n{}\n{}", library_identity, major, minor, Target(architecture).options, source);
 }
 
 }  // namespace cayley::detail::cuda

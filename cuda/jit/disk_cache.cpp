@@ -3,13 +3,13 @@
 #include <cayley/errors.hpp>
 
 #include "support/atomic_file.hpp"
+#include "support/text.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <format>
 #include <fstream>
 #include <vector>
 
@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 constexpr const char* extension = ".cayley-kernel";
 constexpr std::size_t digest_length = 16;
 
-std::string digest(std::string_view bytes) { return std::format("{:016x}", std::hash<std::string_view>()(bytes)); }
+std::string digest(std::string_view bytes) { return formatted("{:016x}", std::hash<std::string_view>()(bytes)); }
 
 std::string header_for(const std::string& key) { return key + '\0'; }
 

@@ -3,9 +3,9 @@
 #include "kernels/items.hpp"
 #include "kernels/plan.hpp"
 #include "routing.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
-#include <format>
 #include <span>
 
 namespace cayley::detail::cuda {
@@ -17,7 +17,7 @@ const char* name_of(Type type) {
 }
 
 std::string name_of(int value) {
-  return is_input(value) ? std::format("x{}", input_index(value)) : std::format("v{}", value);
+  return is_input(value) ? formatted("x{}", input_index(value)) : formatted("v{}", value);
 }
 
 /// Whether output k lies right behind the one before it, as the values of `map_vector` do.
@@ -81,8 +81,8 @@ class Writer {
 
  private:
   template <class... Argument>
-  void line(std::format_string<Argument...> text, Argument&&... argument) {
-    source_.text += std::format(text, std::forward<Argument>(argument)...);
+  void line(std::format_string<const Argument&...> text, const Argument&... argument) {
+    source_.text += formatted(text, argument...);
     source_.text += '\n';
   }
 
@@ -90,13 +90,13 @@ class Writer {
 
   void write_reduction(Reduction reduction) {
     const int result = program_.outputs[0].value;
-    std::string loop = std::format("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
-                                   name_of(program_.type_of_value(result)), source_.items);
+    std::string loop = formatted("reduce<Reduction({}), {}, {}>", static_cast<int>(reduction),
+                                 name_of(program_.type_of_value(result)), source_.items);
     if (has_short_folds(program_)) {
       const int at_once = short_folds_at_once(source_.items);
       source_.items = items_for_short_folds(source_.items);
-      loop = std::format("reduce_each<Reduction({}), {}, {}, {}>", static_cast<int>(reduction),
-                         name_of(program_.type_of_value(result)), source_.items, at_once);
+      loop = formatted("reduce_each<Reduction({}), {}, {}, {}>", static_cast<int>(reduction),
+                       name_of(program_.type_of_value(result)), source_.items, at_once);
     }
     line("{}(tiling, folding, out.at[0], [&](const Tile<{}>& tile) {{", loop, source_.items);
     write_loads();

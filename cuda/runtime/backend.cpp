@@ -10,12 +10,11 @@
 #include "runtime/pool.hpp"
 #include "runtime/transfers.hpp"
 #include "small/small.hpp"
+#include "support/text.hpp"
 #include "tiled/tiled.hpp"
 #include "vendor/host_product.hpp"
 
 #include <cayley/errors.hpp>
-
-#include <format>
 
 namespace cayley::detail {
 namespace cuda {
@@ -25,7 +24,7 @@ class CudaBackend final : public Backend {
  public:
   CudaBackend(int index, const cudaDeviceProp& properties)
       : Backend(Device::cuda(index)),
-        name_(std::format("cuda:{} ({})", index, properties.name)),
+        name_(formatted("cuda:{} ({})", index, properties.name)),
         kernels_(properties.major * 10 + properties.minor, [this] { wait_quietly(); }),
         gpu_{index, properties.multiProcessorCount, properties.sharedMemPerBlockOptin, *this, kernels_},
         // A blocking stream, so that a user's work on the default stream is ordered with ours.
@@ -48,7 +47,7 @@ class CudaBackend final : public Backend {
     check(cudaPointerGetAttributes(&attributes, address), "cudaPointerGetAttributes");
     if (attributes.type == cudaMemoryTypeManaged) return std::nullopt;
     if (attributes.type != cudaMemoryTypeDevice) return "host memory";
-    if (attributes.device != gpu_.index) return std::format("the memory of cuda:{}", attributes.device);
+    if (attributes.device != gpu_.index) return formatted("the memory of cuda:{}", attributes.device);
     return std::nullopt;
   }
 
@@ -108,7 +107,7 @@ class CudaBackend final : public Backend {
       cublas_xt_gemm(call, devices);
     } catch (const OutOfMemory& error) {
       // OutOfMemory would promise an unchanged destination.
-      throw DeviceError(std::format("{}; the product may be partly written", error.what()));
+      throw DeviceError(formatted("{}; the product may be partly written", error.what()));
     }
   }
 
@@ -196,14 +195,14 @@ int count_cuda_devices() {
       status == cudaErrorStubLibrary ||
       (status == cudaErrorInsufficientDriver && cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0);
   if (status == cudaErrorNoDevice || has_no_driver) return 0;
-  throw DeviceError(std::format("the NVIDIA driver is unusable: {}; set CAYLEY_DEVICE=cpu to run without the GPU",
-                                cudaGetErrorString(status)));
+  throw DeviceError(formatted("the NVIDIA driver is unusable: {}; set CAYLEY_DEVICE=cpu to run without the GPU",
+                              cudaGetErrorString(status)));
 }
 
 std::unique_ptr<Backend> make_cuda_backend(int index) {
   const int count = count_cuda_devices();
   if (index < 0 || index >= count) {
-    throw DeviceError(std::format("cuda:{} is not available: this machine has {} usable GPU(s)", index, count));
+    throw DeviceError(formatted("cuda:{} is not available: this machine has {} usable GPU(s)", index, count));
   }
   cudaDeviceProp properties{};
   cuda::check(cudaGetDeviceProperties(&properties, index), "cudaGetDeviceProperties");

@@ -1,10 +1,11 @@
 #include "backend/backend.hpp"
 
+#include "support/text.hpp"
+
 #include <cayley/errors.hpp>
 
 #include <algorithm>
 #include <cstring>
-#include <format>
 
 namespace cayley::detail {
 namespace {
@@ -41,7 +42,7 @@ void* Backend::allocate(std::size_t bytes) {
   void* pointer = veto != nullptr && veto() ? nullptr : take_from_pool(bytes);
   if (pointer == nullptr) {
     throw OutOfMemory(
-        std::format("cannot allocate {} bytes on {}, where {} bytes are in use", bytes, name(), in_use_.load()));
+        formatted("cannot allocate {} bytes on {}, where {} bytes are in use", bytes, name(), in_use_.load()));
   }
   ++allocations_;
   const std::size_t now = in_use_ += bytes;

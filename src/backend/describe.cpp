@@ -1,7 +1,6 @@
 // Calls and shapes as text.
 #include "backend/calls.hpp"
-
-#include <format>
+#include "support/text.hpp"
 
 namespace cayley::detail {
 namespace {
@@ -12,33 +11,33 @@ char letter(const BlasMatrix& matrix) {
 }
 
 std::string text(const Number& number) {
-  return number.im == 0 ? std::format("{}", number.re) : std::format("({},{})", number.re, number.im);
+  return number.im == 0 ? formatted("{}", number.re) : formatted("({},{})", number.re, number.im);
 }
 
 template <class BlasCall>
 std::string factors(const BlasCall& call) {
-  return std::format("alpha={} beta={}", text(call.alpha), text(call.beta));
+  return formatted("alpha={} beta={}", text(call.alpha), text(call.beta));
 }
 
 std::string squares(const char* name, Index n, Index pages) {
-  return std::format("{} {}", name, describe(Shape(n, n, pages)));
+  return formatted("{} {}", name, describe(Shape(n, n, pages)));
 }
 
 std::string text(const Gemm& call) {
   constexpr std::array names{"gemm", "syrk", "herk"};
-  return std::format("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a),
-                     letter(call.b), call.m, call.n, call.k, factors(call),
-                     call.pages == 1 ? "" : std::format(" pages={}", call.pages));
+  return formatted("{} {}{} {}x{}x{} {}{}", names[static_cast<std::size_t>(call.symmetry)], letter(call.a),
+                   letter(call.b), call.m, call.n, call.k, factors(call),
+                   call.pages == 1 ? "" : formatted(" pages={}", call.pages));
 }
 std::string text(const Gemv& call) {
-  return std::format("gemv {} {}x{} {}", letter(call.a), call.rows, call.cols, factors(call));
+  return formatted("gemv {} {}x{} {}", letter(call.a), call.rows, call.cols, factors(call));
 }
 std::string text(const Geam& call) {
-  return std::format("geam {}{} {} {}", letter(call.a), letter(call.b), describe(call.shape), factors(call));
+  return formatted("geam {}{} {} {}", letter(call.a), letter(call.b), describe(call.shape), factors(call));
 }
 std::string text(const Program& call) {
-  return std::format("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
-                     call.is_single() ? "single" : "fused");
+  return formatted("{} {} {}", call.reduction ? "reduce" : "map", describe(call.shape),
+                   call.is_single() ? "single" : "fused");
 }
 std::string text(const Softmax& call) { return "softmax " + describe(call.shape); }
 std::string text(const Random& call) { return "random " + describe(call.shape); }
@@ -57,7 +56,7 @@ std::string text(const FusedSolve& call) {
 }
 
 std::string named(const char* name, const pagewise::Pages& call) {
-  return std::format("{} {}", name, describe(Shape(call.rows, call.cols, call.pages)));
+  return formatted("{} {}", name, describe(Shape(call.rows, call.cols, call.pages)));
 }
 std::string text(const pagewise::Seal& call) { return named("seal", call); }
 std::string text(const pagewise::Decompose& call) {
@@ -88,8 +87,8 @@ std::string describe(const Call& call) {
 }
 
 std::string describe(const Shape& shape) {
-  if (shape.pages == 1) return std::format("{}x{}", shape.rows, shape.cols);
-  return std::format("{}x{}x{}", shape.rows, shape.cols, shape.pages);
+  if (shape.pages == 1) return formatted("{}x{}", shape.rows, shape.cols);
+  return formatted("{}x{}x{}", shape.rows, shape.cols, shape.pages);
 }
 
 }  // namespace cayley::detail

@@ -3,8 +3,8 @@
 #include <cayley/errors.hpp>
 
 #include "core/storage.hpp"
+#include "support/text.hpp"
 
-#include <format>
 #include <limits>
 #include <utility>
 
@@ -19,8 +19,8 @@ void ArenaState::require_room(std::size_t bytes, Storage* leaving) const {
   const std::scoped_lock lock(mutex_);
   const std::size_t staying = bytes_ - (storages_.contains(leaving) ? leaving->bytes() : 0);
   if (staying > limit_ || bytes > limit_ - staying) {
-    throw OutOfMemory(std::format("arena \"{}\" cannot take {} more bytes: it holds {}, and its limit is {}", name_,
-                                  bytes, staying, limit_));
+    throw OutOfMemory(formatted("arena \"{}\" cannot take {} more bytes: it holds {}, and its limit is {}", name_,
+                                bytes, staying, limit_));
   }
 }
 

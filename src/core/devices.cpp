@@ -2,6 +2,7 @@
 
 #include "core/checks.hpp"
 #include "core/recording.hpp"
+#include "support/text.hpp"
 
 #include <charconv>
 #include <cstdlib>
@@ -34,7 +35,7 @@ Route default_route() {
   const std::string_view text = setting != nullptr ? setting : "";
   if (text == "vendor") return Route::vendor;
   if (text.empty() || text == "fastest") return Route::fastest;
-  throw DeviceError(std::format("CAYLEY_ROUTE is \"{}\", but it must be fastest or vendor", text));
+  throw DeviceError(formatted("CAYLEY_ROUTE is \"{}\", but it must be fastest or vendor", text));
 }
 
 Backend& default_backend() {
@@ -43,7 +44,7 @@ Backend& default_backend() {
   try {
     return backend_of(parse_device(setting));
   } catch (const DeviceError& error) {
-    throw DeviceError(std::format("CAYLEY_DEVICE is \"{}\", but {}", setting, error.what()));
+    throw DeviceError(formatted("CAYLEY_DEVICE is \"{}\", but {}", setting, error.what()));
   }
 }
 

@@ -5,8 +5,8 @@
 #include "core/arena_state.hpp"
 #include "core/exposed.hpp"
 #include "core/recording.hpp"
+#include "support/text.hpp"
 
-#include <format>
 #include <functional>
 #include <mutex>
 
@@ -95,7 +95,7 @@ void Storage::require_usable() const {
       throw StaleExpression(
           "a view, expression or graph refers to a matrix that has changed its shape or device since");
     case State::released:
-      throw StaleExpression(std::format("a matrix was used after its arena \"{}\" was released", arena_->name()));
+      throw StaleExpression(formatted("a matrix was used after its arena \"{}\" was released", arena_->name()));
   }
 }
 

@@ -1,10 +1,11 @@
 #include "cpu/workspace.hpp"
 
+#include "support/text.hpp"
+
 #include <cayley/errors.hpp>
 
 #include <pthread.h>
 
-#include <format>
 #include <new>
 
 namespace cayley::detail::cpu {
@@ -33,7 +34,7 @@ std::span<std::byte> workspace(std::size_t bytes) {
   void* larger = ::operator new(bytes, std::nothrow);
   if (larger == nullptr || pthread_setspecific(key, larger) != 0) {
     ::operator delete(larger);
-    throw OutOfMemory(std::format("cannot allocate {} bytes of work memory on cpu", bytes));
+    throw OutOfMemory(formatted("cannot allocate {} bytes of work memory on cpu", bytes));
   }
   free_block(block.data());
   block = {static_cast<std::byte*>(larger), bytes};

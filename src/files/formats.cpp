@@ -5,12 +5,12 @@
 #include "files/npy.hpp"
 #include "files/numbers.hpp"
 #include "files/table.hpp"
+#include "support/text.hpp"
 
 #include <cayley/errors.hpp>
 #include <cayley/files.hpp>
 
 #include <array>
-#include <format>
 #include <new>
 
 namespace cayley {
@@ -41,11 +41,11 @@ auto with_format(const char* operation, const std::string& path, const Use& use)
   std::string extensions;
   for (const Format<T>& format : formats<T>) {
     if (name.ends_with(format.extension)) return use(format);
-    extensions += std::format("{}{}", extensions.empty() ? "" : " or ", format.extension);
+    extensions += formatted("{}{}", extensions.empty() ? "" : " or ", format.extension);
   }
-  throw FileError(std::format("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
+  throw FileError(formatted("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
 } catch (const std::bad_alloc&) {
-  throw OutOfMemory(std::format("{}: {}: the matrix does not fit in the host's memory", operation, path));
+  throw OutOfMemory(formatted("{}: {}: the matrix does not fit in the host's memory", operation, path));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "files/input_file.hpp"
 
+#include "support/text.hpp"
+
 #include <cayley/errors.hpp>
 
 #include <unistd.h>
@@ -7,7 +9,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
-#include <format>
 #include <future>
 #include <system_error>
 #include <thread>
@@ -64,11 +65,11 @@ void InputFile::read_at(std::uintmax_t offset, std::span<std::byte> bytes) const
 }
 
 void InputFile::fail(std::string_view cause, std::string_view place) const {
-  throw FileError(std::format("load: {}{}: {}", path_, place, cause));
+  throw FileError(formatted("load: {}{}: {}", path_, place, cause));
 }
 
 void InputFile::fail_at_offset(std::uintmax_t offset, std::string_view cause) const {
-  fail(cause, std::format(", offset {}", offset));
+  fail(cause, formatted(", offset {}", offset));
 }
 
 }  // namespace cayley::files

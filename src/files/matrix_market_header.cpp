@@ -1,8 +1,8 @@
 #include "files/matrix_market_header.hpp"
 
 #include "files/numbers.hpp"
+#include "support/text.hpp"
 
-#include <format>
 #include <initializer_list>
 #include <limits>
 #include <utility>
@@ -22,9 +22,9 @@ Choice read_choice(TextReader& reader, std::string_view what,
   std::string names;
   for (const auto& [name, choice] : choices) {
     if (word == name) return choice;
-    names += std::format("{}{}", names.empty() ? "" : ", ", name);
+    names += formatted("{}{}", names.empty() ? "" : ", ", name);
   }
-  reader.fail(std::format("{} is {}, but it must be one of: {}", what, in_quotes(word), names));
+  reader.fail(formatted("{} is {}, but it must be one of: {}", what, in_quotes(word), names));
 }
 
 void read_banner(TextReader& reader, Header& header) {
@@ -33,10 +33,10 @@ void read_banner(TextReader& reader, Header& header) {
   const std::string_view first = reader.word("the banner");
   if (lower_case(first) != "%%matrixmarket") {
     reader.fail(
-        std::format("the file begins with {}, not %%MatrixMarket; it must be plain text, not gzip", in_quotes(first)));
+        formatted("the file begins with {}, not %%MatrixMarket; it must be plain text, not gzip", in_quotes(first)));
   }
   const std::string_view object = reader.word("the object");
-  if (lower_case(object) != "matrix") reader.fail(std::format("the object is {}, not a matrix", in_quotes(object)));
+  if (lower_case(object) != "matrix") reader.fail(formatted("the object is {}, not a matrix", in_quotes(object)));
 
   header.listing =
       read_choice<Listing>(reader, "the format", {{"array", Listing::array}, {"coordinate", Listing::coordinate}});
@@ -75,21 +75,21 @@ void read_sizes(TextReader& reader, Header& header) {
   header.rows = reader.integer("the number of rows", 0, largest_index);
   header.cols = reader.integer("the number of columns", 0, largest_index);
   if (header.symmetry != Symmetry::general && header.rows != header.cols) {
-    reader.fail(std::format("the matrix is {}x{}, but its symmetry needs a square", header.rows, header.cols));
+    reader.fail(formatted("the matrix is {}x{}, but its symmetry needs a square", header.rows, header.cols));
   }
 
   const bool is_array = header.listing == Listing::array;
   const Index limit = is_array ? largest_index : largest_coordinate_matrix;
   if (has_more_entries_than(header, limit)) {
-    reader.fail(std::format("a dense {}x{} matrix is past the limit of {} entries", header.rows, header.cols, limit));
+    reader.fail(formatted("a dense {}x{} matrix is past the limit of {} entries", header.rows, header.cols, limit));
   }
   header.entries = is_array ? entries_of_array(header) : reader.integer("the number of entries", 0, largest_index);
   reader.end_line();
 
   // An entry takes at least a digit and a line break.
   if (std::cmp_greater(header.entries, reader.file_bytes() / 2)) {
-    reader.fail(std::format("{} entries cannot fit in a file of {} bytes; it may be truncated", header.entries,
-                            reader.file_bytes()));
+    reader.fail(formatted("{} entries cannot fit in a file of {} bytes; it may be truncated", header.entries,
+                          reader.file_bytes()));
   }
 }
 

@@ -1,9 +1,9 @@
 // The entries of a Matrix Market file.
 #include "files/matrix_market.hpp"
 #include "files/matrix_market_header.hpp"
+#include "support/text.hpp"
 
 #include <cmath>
-#include <format>
 #include <vector>
 
 namespace cayley::files {
@@ -73,7 +73,7 @@ class EntryReader {
       const std::size_t here = position(row, col);
       const T total = is_listed[here] ? values[here] + value : value;
       if (!is_finite(total) && is_finite(values[here]) && is_finite(value)) {
-        reader_.fail_at(line, std::format("the sum of the repeats of entry ({}, {}) overflows", row + 1, col + 1));
+        reader_.fail_at(line, formatted("the sum of the repeats of entry ({}, {}) overflows", row + 1, col + 1));
       }
       values[here] = total;
       is_listed[here] = true;
@@ -86,8 +86,8 @@ class EntryReader {
       if (!is_listed[opposite]) {
         values[opposite] = image;
       } else if (!agree(values[opposite], image)) {
-        reader_.fail_at(entry.line, std::format("entries ({0}, {1}) and ({1}, {0}) contradict the banner's symmetry",
-                                                entry.row + 1, entry.col + 1));
+        reader_.fail_at(entry.line, formatted("entries ({0}, {1}) and ({1}, {0}) contradict the banner's symmetry",
+                                              entry.row + 1, entry.col + 1));
       }
     }
     return values;
@@ -97,13 +97,13 @@ class EntryReader {
   void for_each_entry(const ReadLine& read_line) {
     for (Index done = 0; done < header_.entries; ++done) {
       if (!next_data_line(reader_)) {
-        reader_.fail(std::format("the file ends after {} of its {} entries", done, header_.entries));
+        reader_.fail(formatted("the file ends after {} of its {} entries", done, header_.entries));
       }
       read_line();
       reader_.end_line();
     }
     if (next_data_line(reader_)) {
-      reader_.fail(std::format("the file goes on after the {} entries that its size line declares", header_.entries));
+      reader_.fail(formatted("the file goes on after the {} entries that its size line declares", header_.entries));
     }
   }
 
@@ -113,7 +113,7 @@ class EntryReader {
       if (header_.field == Field::complex) value.imag(reader_.real<Real<T>>("the imaginary part"));
     }
     if (header_.field == Field::integer && std::fmod(std::real(value), 1) != 0) {
-      reader_.fail(std::format("the value is {}, but the banner says integer", std::real(value)));
+      reader_.fail(formatted("the value is {}, but the banner says integer", std::real(value)));
     }
     if (row == col && !agree(value, mirrored(value))) {
       reader_.fail(header_.symmetry == Symmetry::hermitian ? "the diagonal of a hermitian matrix must be real"

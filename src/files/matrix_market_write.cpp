@@ -1,13 +1,14 @@
 #include "files/matrix_market.hpp"
 #include "files/numbers.hpp"
 #include "files/text_writer.hpp"
+#include "support/text.hpp"
 
 namespace cayley::files {
 
 template <Element T>
 void write_matrix_market(const std::string& path, const ConstView<T>& a) {
-  const std::string header = std::format("%%MatrixMarket matrix array {} general\n{} {}\n",
-                                         ComplexElement<T> ? "complex" : "real", a.rows(), a.cols());
+  const std::string header = formatted("%%MatrixMarket matrix array {} general\n{} {}\n",
+                                       ComplexElement<T> ? "complex" : "real", a.rows(), a.cols());
   write_text(path, header, a, Layout::col_major, [](std::string& text, const T& value) {
     append_real(text, std::real(value));
     if constexpr (ComplexElement<T>) append_real(text += ' ', value.imag());

@@ -7,6 +7,7 @@
 #include "files/numbers.hpp"
 #include "files/slabs.hpp"
 #include "support/atomic_file.hpp"
+#include "support/text.hpp"
 
 #include <cayley/rearrange.hpp>
 
@@ -14,7 +15,6 @@
 #include <array>
 #include <cmath>
 #include <cstring>
-#include <format>
 
 namespace cayley::files {
 namespace {
@@ -107,7 +107,7 @@ class NpyReader {
     if constexpr (std::same_as<Part, double>) {
       if (std::isinf(rounded) && !std::isinf(value)) {
         file_.fail_at_offset(file_.offset() - bytes_.size() + position,
-                             std::format("the value is {}, which is outside the range of {}", value, name_of<R>));
+                             formatted("the value is {}, which is outside the range of {}", value, name_of<R>));
       }
     }
     return rounded;

@@ -4,10 +4,10 @@
 
 #include "files/numbers.hpp"
 #include "files/text_reader.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <set>
 #include <vector>
 
@@ -34,13 +34,13 @@ class DictionaryReader {
     std::set<std::string_view> missing{"descr", "fortran_order", "shape"};
     read_list("{", "}", [&] {
       const std::string_view key = read_string();
-      if (missing.erase(key) == 0) fail(std::format("the header has an unknown or repeated key, {}", in_quotes(key)));
+      if (missing.erase(key) == 0) fail(formatted("the header has an unknown or repeated key, {}", in_quotes(key)));
       expect(":");
       if (key == "descr") read_type();
       if (key == "fortran_order") read_layout();
       if (key == "shape") read_shape();
     });
-    if (!missing.empty()) fail(std::format("the header lacks the key {}", in_quotes(*missing.begin())));
+    if (!missing.empty()) fail(formatted("the header lacks the key {}", in_quotes(*missing.begin())));
     skip_blanks();
     if (!rest_.empty()) fail_expecting("its end");
     return header_;
@@ -55,8 +55,8 @@ class DictionaryReader {
     const std::string_view type = name.substr(name.find_first_of("<>|=") == 0 ? 1 : 0);
     Index bytes = 0;
     if (!std::ranges::contains(known_types, type) || parse_integer(type.substr(1), bytes) != std::errc()) {
-      fail(std::format("the type is {}, but it must be bool, an integer, float16 to float64, complex64 or complex128",
-                       in_quotes(name)));
+      fail(formatted("the type is {}, but it must be bool, an integer, float16 to float64, complex64 or complex128",
+                     in_quotes(name)));
     }
     header_.kind = type.front();
     header_.entry_bytes = static_cast<std::size_t>(bytes);
@@ -78,15 +78,15 @@ class DictionaryReader {
       if (digits.empty()) fail_expecting("an extent");
       Index& extent = extents.emplace_back();
       if (parse_integer(digits, extent) != std::errc() || extent > room) {
-        fail(std::format("the shape is past the limit of {} entries", most_entries));
+        fail(formatted("the shape is past the limit of {} entries", most_entries));
       }
       room /= std::max<Index>(extent, 1);
       rest_.remove_prefix(digits.size());
       take("L");  // Python 2 marks a long integer.
     });
     if (extents.size() > 3) {
-      fail(std::format("the array has {} dimensions, but a batch has 3; reshape it to (pages, rows, cols)",
-                       extents.size()));
+      fail(formatted("the array has {} dimensions, but a batch has 3; reshape it to (pages, rows, cols)",
+                     extents.size()));
     }
     if (extents.size() < 2) extents.resize(2, 1);
     header_.shape = extents.size() == 2 ? Shape{extents[0], extents[1]} : Shape{extents[1], extents[2], extents[0]};
@@ -124,7 +124,7 @@ class DictionaryReader {
   void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size())); }
 
   [[noreturn]] void fail_expecting(std::string_view what) const {
-    fail(std::format("the header has {} in place of {}", in_quotes(rest_), what));
+    fail(formatted("the header has {} in place of {}", in_quotes(rest_), what));
   }
   [[noreturn]] void fail(std::string_view cause) const { file_.fail_at_offset(file_.offset() - rest_.size(), cause); }
 
@@ -146,19 +146,19 @@ std::string read_dictionary(InputFile& file) {
   std::string start;
   if (!file.append_to(start, signature.size())) file.fail("the file is empty");
   if (!signature.starts_with(start)) {
-    file.fail_at_offset(0, std::format("the file begins with {}, not {}{}", in_quotes(start), in_quotes(signature),
-                                       start.starts_with("PK") ? "; unzip a .npz archive first" : ""));
+    file.fail_at_offset(0, formatted("the file begins with {}, not {}{}", in_quotes(start), in_quotes(signature),
+                                     start.starts_with("PK") ? "; unzip a .npz archive first" : ""));
   }
   const std::size_t major = read_little_endian(file, 1);
   const std::size_t minor = read_little_endian(file, 1);
   if (major < 1 || major > 3 || minor != 0) {
-    file.fail_at_offset(signature.size(), std::format("the version is {}.{}, not 1.0, 2.0 or 3.0", major, minor));
+    file.fail_at_offset(signature.size(), formatted("the version is {}.{}, not 1.0, 2.0 or 3.0", major, minor));
   }
   const std::uintmax_t length_offset = file.offset();
   const std::size_t length = read_little_endian(file, major == 1 ? 2 : 4);
   if (length > std::min<std::uintmax_t>(file.bytes_left(), longest_dictionary)) {
-    file.fail_at_offset(length_offset, std::format("the header claims {} bytes, but {} follow and the limit is {}",
-                                                   length, file.bytes_left(), longest_dictionary));
+    file.fail_at_offset(length_offset, formatted("the header claims {} bytes, but {} follow and the limit is {}",
+                                                 length, file.bytes_left(), longest_dictionary));
   }
   std::string dictionary;
   file.append_to(dictionary, length);
@@ -175,21 +175,21 @@ NpyHeader read_npy_header(InputFile& file) {
   if (needed != file.bytes_left()) {
     file.fail_at_offset(
         file.offset() + std::min(needed, file.bytes_left()),
-        std::format("the header declares {} bytes of entries, but {} follow; the file {}", needed, file.bytes_left(),
-                    needed > file.bytes_left() ? "may be truncated" : "may hold several arrays"));
+        formatted("the header declares {} bytes of entries, but {} follow; the file {}", needed, file.bytes_left(),
+                  needed > file.bytes_left() ? "may be truncated" : "may hold several arrays"));
   }
   return header;
 }
 
 std::string to_bytes(const NpyHeader& header) {
   const auto [rows, cols, pages] = header.shape;
-  const std::string dictionary = std::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}, {}), }}",
-                                             header.byte_order == std::endian::little ? '<' : '>', header.kind,
-                                             header.entry_bytes, header.layout == Layout::col_major ? "True" : "False",
-                                             pages == 1 ? "" : std::format("{}, ", pages), rows, cols);
+  const std::string dictionary = formatted("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}{}, {}), }}",
+                                           header.byte_order == std::endian::little ? '<' : '>', header.kind,
+                                           header.entry_bytes, header.layout == Layout::col_major ? "True" : "False",
+                                           pages == 1 ? "" : formatted("{}, ", pages), rows, cols);
   // The entries must begin at a multiple of 64 bytes, and 128 leave room for any shape.
   constexpr char length = 128 - 10;
-  return std::format("{}\x01{}{}{}{:<{}}\n", signature, '\0', length, '\0', dictionary, length - 1);
+  return formatted("{}\x01{}{}{}{:<{}}\n", signature, '\0', length, '\0', dictionary, length - 1);
 }
 
 }  // namespace cayley::files

@@ -1,9 +1,9 @@
 #include "files/table_doubts.hpp"
 
 #include "files/numbers.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
-#include <format>
 
 namespace cayley::files {
 namespace {
@@ -57,9 +57,9 @@ void TableDoubts::weigh_index(std::string_view cell) {
   may_have_index_ = false;
   if (!start_.has_index) return;
   reader_.fail(
-      std::format("the first column has no name, but {} does not count the rows as an index would; name the "
-                  "column to keep it, or save the table without it",
-                  in_quotes(cell)));
+      formatted("the first column has no name, but {} does not count the rows as an index would; name the "
+                "column to keep it, or save the table without it",
+                in_quotes(cell)));
 }
 
 void TableDoubts::weigh_single_column(std::string_view line, std::span<const std::string_view> cells) {
@@ -97,9 +97,9 @@ void TableDoubts::finish() const {
   }
   if (may_be_single_column_ && hints_at_single_column_) {
     reader_.fail_at(start_.first_line,
-                    std::format("each line may be {} cells, or one number with a decimal comma or thousands separator; "
-                                "begin the file with \"sep={}\" for cells, or \"sep=;\" for one number",
-                                start_.width, start_.delimiter));
+                    formatted("each line may be {} cells, or one number with a decimal comma or thousands separator; "
+                              "begin the file with \"sep={}\" for cells, or \"sep=;\" for one number",
+                              start_.width, start_.delimiter));
   }
 }
 

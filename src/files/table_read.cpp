@@ -4,8 +4,7 @@
 #include "files/table_doubts.hpp"
 #include "files/table_plain.hpp"
 #include "files/table_values.hpp"
-
-#include <format>
+#include "support/text.hpp"
 
 namespace cayley::files {
 namespace {
@@ -21,7 +20,7 @@ void require_same_columns(const TextReader& reader, const TableStart& start, con
   if (cells.size() == expected) return;
   if (cells.size() == 1 && !resembles_number(cells[0])) reader.fail(describe_bad_cell(cells[0], 0));
   const bool may_be_one_column = start.delimiter == ',' && cells.size() + expected == 3;
-  reader.fail(std::format(
+  reader.fail(formatted(
       "the row ends at column {}, but the one on line {} ends at column {}{}", cells.size(), start.first_line, expected,
       may_be_one_column ? "; for one column with decimal commas, begin the file with \"sep=;\"" : ""));
 }

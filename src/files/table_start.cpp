@@ -2,9 +2,9 @@
 
 #include "files/numbers.hpp"
 #include "files/table_values.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
-#include <format>
 #include <utility>
 
 namespace cayley::files {
@@ -77,8 +77,8 @@ class StartFinder {
     if (line.starts_with('"')) line.remove_prefix(1);
     if (line.size() < 5 || lower_case(line.substr(0, 4)) != "sep=") return false;
     if (!std::string_view(",;|:\t ").contains(line[4])) {
-      reader_.fail(std::format("the delimiter is {}, but it must be a tab, a space or one of , ; | :",
-                               in_quotes(line.substr(4, 1))));
+      reader_.fail(formatted("the delimiter is {}, but it must be a tab, a space or one of , ; | :",
+                             in_quotes(line.substr(4, 1))));
     }
     start_.delimiter = line[4];
     start_.is_delimiter_stated = true;
@@ -119,9 +119,9 @@ class StartFinder {
     start_.header_line = text.line;
     if (!is_as_wide && !start_.has_index && names > 1 && start_.delimiter != blanks) {
       reader_.fail(
-          std::format("the row has {} cells, but the header on line {} has {}; if that line is a title, put # "
-                      "before it",
-                      row_.size(), text.line, cells.size()));
+          formatted("the row has {} cells, but the header on line {} has {}; if that line is a title, put # "
+                    "before it",
+                    row_.size(), text.line, cells.size()));
     }
     return is_as_wide && has_only_names;
   }
@@ -141,8 +141,8 @@ class StartFinder {
   [[noreturn]] void fail_as_row(const Text& text, const Cells& cells) const {
     auto bad = std::ranges::find_if(cells, is_word);
     if (bad == cells.end()) bad = cells.begin();
-    reader_.fail_at(text.line, std::format("the line is neither a row nor a header: {}",
-                                           describe_bad_cell(*bad, static_cast<std::size_t>(bad - cells.begin()))));
+    reader_.fail_at(text.line, formatted("the line is neither a row nor a header: {}",
+                                         describe_bad_cell(*bad, static_cast<std::size_t>(bad - cells.begin()))));
   }
 
   /// Blames the line with the most numbers, which is likely a row with a label.

@@ -2,9 +2,9 @@
 
 #include "files/numbers.hpp"
 #include "files/table_cells.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
-#include <format>
 
 namespace cayley::files {
 namespace {
@@ -27,13 +27,13 @@ T CellParser<T>::parse(std::string_view cell, std::size_t column) {
   const std::errc error = is_complex ? parse_complex(cell, value) : parse_part(cell, real);
   if (error == std::errc::invalid_argument) reader_.fail(describe_bad_cell(cell, column));
   if (error != std::errc()) {
-    reader_.fail(std::format("column {} is {}, which is outside the range of {}", column + 1, in_quotes(cell),
-                             name_of<Real<T>>));
+    reader_.fail(
+        formatted("column {} is {}, which is outside the range of {}", column + 1, in_quotes(cell), name_of<Real<T>>));
   }
   if (!is_complex) return real;
   if constexpr (ComplexElement<T>) return value;
-  reader_.fail(std::format("column {} is {}, which is complex, so load the table as a std::complex type", column + 1,
-                           in_quotes(cell)));
+  reader_.fail(formatted("column {} is {}, which is complex, so load the table as a std::complex type", column + 1,
+                         in_quotes(cell)));
 }
 
 template <Element T>
@@ -78,9 +78,9 @@ void CellParser<T>::note_mark(char mark, std::string_view text) {
     is_mark_decimal_ = (mark == ',') == (delimiter_ == ';');
   } else if (mark != mark_) {
     reader_.fail(
-        std::format("{} and {} on line {} mix points and commas; use one decimal mark, and no thousands "
-                    "separators",
-                    in_quotes(text), in_quotes(first_marked_), first_marked_line_));
+        formatted("{} and {} on line {} mix points and commas; use one decimal mark, and no thousands "
+                  "separators",
+                  in_quotes(text), in_quotes(first_marked_), first_marked_line_));
   }
   is_mark_decimal_ = is_mark_decimal_ || !has_thousands_separator(text);
 }
@@ -89,9 +89,9 @@ template <Element T>
 void CellParser<T>::finish() const {
   if (mark_ == '\0' || is_mark_decimal_) return;
   reader_.fail_at(first_marked_line_,
-                  std::format("{} may have a decimal mark or a thousands separator, and no other number tells which; "
-                              "write no thousands separators, or a fourth decimal",
-                              in_quotes(first_marked_)));
+                  formatted("{} may have a decimal mark or a thousands separator, and no other number tells which; "
+                            "write no thousands separators, or a fourth decimal",
+                            in_quotes(first_marked_)));
 }
 
 template class CellParser<float>;
@@ -101,7 +101,7 @@ template class CellParser<std::complex<double>>;
 
 std::string describe_bad_cell(std::string_view cell, std::size_t column) {
   constexpr std::string_view write_nan = "; write a number, or nan for a missing value";
-  if (cell.empty()) return std::format("column {} is empty{}", column + 1, write_nan);
+  if (cell.empty()) return formatted("column {} is empty{}", column + 1, write_nan);
   std::string_view advice;
   if (is_placeholder(cell)) {
     advice = write_nan;
@@ -112,7 +112,7 @@ std::string describe_bad_cell(std::string_view cell, std::size_t column) {
   } else if (!resembles_number(cell)) {
     advice = "; remove labels, and put # before a line of text";
   }
-  return std::format("column {} is {}, which is not a number{}", column + 1, in_quotes(cell), advice);
+  return formatted("column {} is {}, which is not a number{}", column + 1, in_quotes(cell), advice);
 }
 
 }  // namespace cayley::files

@@ -1,12 +1,12 @@
 #include "files/text_reader.hpp"
 
 #include "files/numbers.hpp"
+#include "support/text.hpp"
 
 #include <iconv.h>
 
 #include <algorithm>
 #include <cstring>
-#include <format>
 #include <utility>
 
 namespace cayley::files {
@@ -21,9 +21,9 @@ std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 40;
   std::string shown;
   for (const char c : text.substr(0, longest)) {
-    shown += c >= ' ' && c <= '~' ? std::string(1, c) : std::format("\\x{:02x}", static_cast<unsigned char>(c));
+    shown += c >= ' ' && c <= '~' ? std::string(1, c) : formatted("\\x{:02x}", static_cast<unsigned char>(c));
   }
-  return std::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+  return formatted("\"{}{}\"", shown, text.size() > longest ? "..." : "");
 }
 
 TextReader::TextReader(std::string path) : file_(std::move(path)) {
@@ -98,7 +98,7 @@ bool TextReader::next_line() {
 }
 
 std::string_view TextReader::word(std::string_view what) {
-  if (rest_.empty()) fail(std::format("the line ends before {}", what));
+  if (rest_.empty()) fail(formatted("the line ends before {}", what));
   const std::string_view result(rest_.begin(), std::ranges::find_if(rest_, is_blank));
   rest_.remove_prefix(result.size());
   skip_blanks();
@@ -110,10 +110,10 @@ Index TextReader::integer(std::string_view what, Index lowest, Index highest) {
   Index value = 0;
   const std::errc error = parse_integer(text, value);
   if (error == std::errc::invalid_argument) {
-    fail(std::format("{} is {}, which is not a whole number", what, in_quotes(text)));
+    fail(formatted("{} is {}, which is not a whole number", what, in_quotes(text)));
   }
   if (error != std::errc() || value < lowest || value > highest) {
-    fail(std::format("{} is {}, but it must be from {} to {}", what, in_quotes(text), lowest, highest));
+    fail(formatted("{} is {}, but it must be from {} to {}", what, in_quotes(text), lowest, highest));
   }
   return value;
 }
@@ -126,21 +126,21 @@ R TextReader::real(std::string_view what) {
   if (error == std::errc()) return value;
   if (error == std::errc::invalid_argument) {
     const bool has_comma = text.contains(',');
-    fail(std::format("{} is {}, which is not a number{}", what, in_quotes(text),
-                     has_comma ? "; write a decimal point, and blanks between numbers" : ""));
+    fail(formatted("{} is {}, which is not a number{}", what, in_quotes(text),
+                   has_comma ? "; write a decimal point, and blanks between numbers" : ""));
   }
-  fail(std::format("{} is {}, which is outside the range of {}", what, in_quotes(text), name_of<R>));
+  fail(formatted("{} is {}, which is outside the range of {}", what, in_quotes(text), name_of<R>));
 }
 
 template float TextReader::real<float>(std::string_view);
 template double TextReader::real<double>(std::string_view);
 
 void TextReader::end_line() const {
-  if (!rest_.empty()) fail(std::format("the line should end before {}", in_quotes(rest_)));
+  if (!rest_.empty()) fail(formatted("the line should end before {}", in_quotes(rest_)));
 }
 
 void TextReader::fail_at(Index line, std::string_view cause) const {
-  file_.fail(cause, line == 0 ? "" : std::format(":{}", line));
+  file_.fail(cause, line == 0 ? "" : formatted(":{}", line));
 }
 
 void TextReader::skip_blanks() { rest_ = {std::ranges::find_if_not(rest_, is_blank), rest_.end()}; }

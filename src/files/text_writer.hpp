@@ -3,10 +3,9 @@
 
 #include "files/slabs.hpp"
 #include "support/atomic_file.hpp"
+#include "support/text.hpp"
 
 #include <cayley/errors.hpp>
-
-#include <format>
 
 namespace cayley::files {
 
@@ -14,7 +13,7 @@ namespace cayley::files {
 template <Element T, class Append>
 void write_text(const std::string& path, std::string_view header, const ConstView<T>& a, Layout layout, Append append) {
   if (a.pages() != 1) {
-    throw FileError(std::format(
+    throw FileError(formatted(
         "save: {}: the format holds one page, but the matrix has {}; use .npy, page or from_pages", path, a.pages()));
   }
   detail::AtomicFile file(path);

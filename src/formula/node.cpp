@@ -8,6 +8,7 @@
 #include "core/checks.hpp"
 #include "core/devices.hpp"
 #include "core/window.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -113,7 +114,7 @@ const Window& current_window(const Node& leaf) {
   if (const auto& storage = leaf.window.storage) {
     storage->require_usable();
     if (storage->version() != leaf.version) {
-      throw StaleExpression(std::format(
+      throw StaleExpression(formatted(
           "an expression was used after its {} operand was written; keep the values in a Matrix, or with eval",
           leaf.shape));
     }

@@ -2,6 +2,7 @@
 
 #include "core/window.hpp"
 #include "operations/transfer.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 
@@ -34,7 +35,7 @@ Subject Subject::part(std::vector<Index> pages) const {
 }
 
 std::string Subject::name(Index page) const {
-  return shape.pages == 1 ? std::format("the {} matrix", shape) : std::format("page {}", part({page}).positions[0]);
+  return shape.pages == 1 ? formatted("the {} matrix", shape) : formatted("page {}", part({page}).positions[0]);
 }
 
 void Subject::refuse(Index page, Fault fault, double rcond) const {
@@ -42,9 +43,9 @@ void Subject::refuse(Index page, Fault fault, double rcond) const {
   const char* advice = std::string_view(operation) == "inverse" ? "pinv, lstsq or try_inverse"
                        : std::string_view(operation) == "solve" ? "lstsq or try_solve"
                                                                 : "pinv or lstsq";
-  throw SingularMatrix(std::format("{}: {} is singular to working precision (rcond {:.2g}); see {}", operation,
-                                   name(page), rcond, advice),
-                       rcond, part({page}).positions[0]);
+  throw SingularMatrix(
+      formatted("{}: {} is singular to working precision (rcond {:.2g}); see {}", operation, name(page), rcond, advice),
+      rcond, part({page}).positions[0]);
 }
 
 Watch::Watch(const char* operation, Backend& backend)

@@ -4,6 +4,7 @@
 #include "backend/types.hpp"
 #include "formula/node.hpp"
 #include "operations/transfer.hpp"
+#include "support/text.hpp"
 
 #include <algorithm>
 #include <ostream>
@@ -14,7 +15,7 @@ namespace detail {
 namespace {
 
 /// The entries in column-major order, each formatted as `out` would.
-std::vector<std::string> formatted(const std::ostream& out, const Window& window) {
+std::vector<std::string> cells_of(const std::ostream& out, const Window& window) {
   std::ostringstream text;
   text.copyfmt(out);
   text.width(0);
@@ -39,10 +40,10 @@ std::vector<std::string> formatted(const std::ostream& out, const Window& window
 void print(std::ostream& out, const NodePtr& node) {
   const auto [rows, cols, pages] = node->shape;
   if (count(node->shape) == 0) {
-    out << std::format("(empty {})", node->shape);
+    out << formatted("(empty {})", node->shape);
     return;
   }
-  const std::vector<std::string> cells = formatted(out, materialize(node));
+  const std::vector<std::string> cells = cells_of(out, materialize(node));
   const std::size_t width = std::max<std::size_t>(std::ranges::max(cells, {}, &std::string::size).size(), out.width(0));
   for (Index page = 0; page < pages; ++page) {
     if (pages > 1) out << (page > 0 ? "\n" : "") << "page " << std::to_string(page) << ":\n";
@@ -58,8 +59,8 @@ void print(std::ostream& out, const NodePtr& node) {
 
 void print_scalar(std::ostream& out, const Window& window) {
   std::string list;
-  for (const std::string& cell : formatted(out, window)) list.append(list.empty() ? "" : " ").append(cell);
-  out << (window.shape.pages == 1 ? list : std::format("[{}]", list));
+  for (const std::string& cell : cells_of(out, window)) list.append(list.empty() ? "" : " ").append(cell);
+  out << (window.shape.pages == 1 ? list : formatted("[{}]", list));
 }
 
 }  // namespace detail

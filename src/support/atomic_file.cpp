@@ -1,12 +1,13 @@
 #include "support/atomic_file.hpp"
 
+#include "support/text.hpp"
+
 #include <cayley/errors.hpp>
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <format>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -23,7 +24,7 @@ AtomicFile::AtomicFile(std::string path) : path_(std::move(path)), target_(follo
   }
 
   std::random_device random;
-  std::filesystem::path name = target_.parent_path() / std::format(".cayley-{:08x}{:08x}.tmp", random(), random());
+  std::filesystem::path name = target_.parent_path() / formatted(".cayley-{:08x}{:08x}.tmp", random(), random());
   temporary_.stream = std::fopen(name.c_str(), "wxe");
   check(temporary_.stream != nullptr);
   temporary_.path = std::move(name);
@@ -64,6 +65,6 @@ void AtomicFile::check(bool succeeded) const {
   if (!succeeded) fail(std::generic_category().message(errno));
 }
 
-void AtomicFile::fail(std::string_view cause) const { throw FileError(std::format("save: {}: {}", path_, cause)); }
+void AtomicFile::fail(std::string_view cause) const { throw FileError(formatted("save: {}: {}", path_, cause)); }
 
 }  // namespace cayley::detail
