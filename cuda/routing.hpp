@@ -16,8 +16,7 @@ constexpr bool prefers_lu_in_warps(const LuFactors& factors) {
 
 /// Our blocked LU goes up to the height of a panel that one cluster's registers hold.
 constexpr bool prefers_blocked_lu(const LuFactors& factors) {
-  return factors.route == Route::fastest && factors.n <= (factors.type == Type::complex128 ? 8192 : 16384) &&
-         !prefers_lu_in_warps(factors);
+  return factors.route == Route::fastest && factors.n <= (factors.type == Type::complex128 ? 8192 : 16384);
 }
 
 /// The vendor's batched calls and our blocked LU count pages in a 16-bit grid dimension.

@@ -190,10 +190,6 @@ class Factorizer {
 
 }  // namespace
 
-bool serves(const Gpu& gpu, const LuFactors& factors) {
-  return prefers_blocked_lu(factors) && gpu.runs_hopper_kernels();
-}
-
 void factor(Lane& lane, const Getrf& call) {
   const LuFactors& factors = call.factors;
   const Blocks blocks = cut_into_blocks(narrow(factors.n));

@@ -6,8 +6,6 @@
 
 namespace cayley::detail::cuda::lu {
 
-[[nodiscard]] bool serves(const Gpu& gpu, const LuFactors& factors);
-
 void factor(Lane& lane, const Getrf& call);
 void solve(Lane& lane, const Getrs& call);
 void invert(Lane& lane, const Getri& call);

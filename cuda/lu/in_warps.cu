@@ -3,7 +3,6 @@
 #include "kernels/launch.cuh"
 #include "lu/in_warps.hpp"
 #include "lu/pivot.cuh"
-#include "routing.hpp"
 
 namespace cayley::detail::cuda::lu {
 namespace {
@@ -20,10 +19,10 @@ struct Row {
   int *pivots, *order;
   T at[Lanes];
 
-  __device__ __forceinline__ explicit Row(const LuFactors& factors)
+  __device__ __forceinline__ Row(const LuFactors& factors, Index block)
       : n(static_cast<int>(factors.n)),
         number(threadIdx.x % Lanes),
-        page(first_index() / Lanes),
+        page((block * threads + threadIdx.x) / Lanes),
         exists(page < factors.pages && number < n),
         lu(static_cast<T*>(factors.lu) + page * n * n),
         pivots(factors.pivots + page * n),
@@ -53,7 +52,7 @@ __device__ __forceinline__ T any_quotient(T value, T pivot, T reciprocal) {
 template <class T, int Lanes>
 __global__ void __launch_bounds__(threads) factor_kernel(const __grid_constant__ Getrf call) {
   follow_previous_kernel();
-  Row<T, Lanes> row(call.factors);
+  Row<T, Lanes> row(call.factors, blockIdx.x);
   int position = row.number;
   int first_zero_pivot = 0;
 #pragma unroll
@@ -81,14 +80,15 @@ __global__ void __launch_bounds__(threads) factor_kernel(const __grid_constant__
   if (row.number == 0) call.info[row.page] = first_zero_pivot;
 }
 
+/// That many blocks share the columns of each page.
 template <class T, int Lanes>
-__global__ void __launch_bounds__(threads) solve_kernel(const __grid_constant__ Getrs call) {
+__global__ void __launch_bounds__(threads) solve_kernel(const __grid_constant__ Getrs call, unsigned shares) {
   follow_previous_kernel();
-  const Row<T, Lanes> row(call.factors);
+  const Row<T, Lanes> row(call.factors, blockIdx.x / shares);
   const int source = row.exists ? row.order[row.number] : 0;
   const T pivot = row.exists ? row.lu[row.number * (row.n + 1)] : T(1);
   const T reciprocal = rough_reciprocal(pivot);
-  for (Index column = blockIdx.y; column < call.columns; column += gridDim.y) {
+  for (Index column = blockIdx.x % shares; column < call.columns; column += shares) {
     T* b = static_cast<T*>(call.b) + (row.page * call.columns + column) * row.n;
     T x = row.exists ? b[source] : T(0);
 #pragma unroll
@@ -108,19 +108,16 @@ __global__ void __launch_bounds__(threads) solve_kernel(const __grid_constant__ 
   }
 }
 
-/// `kernel_for<T, Lanes>()` takes the call. That many blocks share each page.
-template <class Call, class KernelFor>
-void launch_groups(const Lane& lane, const Call& call, Index shares, KernelFor kernel_for) {
+/// Calls `launch<T, Lanes>(blocks)` with the narrowest group that holds a page.
+template <class Launch>
+void with_groups(const LuFactors& factors, Launch launch) {
   const auto start = [&]<class T, int Lanes> {
-    cudaLaunchConfig_t config = lane.early_launch(divide_up(call.factors.pages * Lanes, threads), threads, 0);
-    config.gridDim.y = narrow<unsigned>(shares);
-    check(cudaLaunchKernelEx(&config, kernel_for.template operator()<T, Lanes>(), call), "cudaLaunchKernel");
+    launch.template operator()<T, Lanes>(divide_up(factors.pages * Lanes, threads));
   };
-  visit_floating(call.factors.type, [&]<class T> {
-    const Index n = call.factors.n;
-    if (n <= 4) return start.template operator()<T, 4>();
-    if (n <= 8) return start.template operator()<T, 8>();
-    if (n <= 16) return start.template operator()<T, 16>();
+  visit_floating(factors.type, [&]<class T> {
+    if (factors.n <= 4) return start.template operator()<T, 4>();
+    if (factors.n <= 8) return start.template operator()<T, 8>();
+    if (factors.n <= 16) return start.template operator()<T, 16>();
     start.template operator()<T, warp_size>();
   });
 }
@@ -128,13 +125,17 @@ void launch_groups(const Lane& lane, const Call& call, Index shares, KernelFor k
 }  // namespace
 
 void factor_in_warps(const Lane& lane, const Getrf& call) {
-  launch_groups(lane, call, 1, []<class T, int Lanes> { return factor_kernel<T, Lanes>; });
+  with_groups(call.factors, [&]<class T, int Lanes>(Index blocks) {
+    launch_early(lane, factor_kernel<T, Lanes>, blocks, threads, 0, call);
+  });
 }
 
 void solve_in_warps(const Lane& lane, const Getrs& call) {
   constexpr Index columns_of_a_block = 8;
-  launch_groups(lane, call, std::min(divide_up(call.columns, columns_of_a_block), most_pages_in_a_grid),
-                []<class T, int Lanes> { return solve_kernel<T, Lanes>; });
+  const auto shares = narrow<unsigned>(divide_up(call.columns, columns_of_a_block));
+  with_groups(call.factors, [&]<class T, int Lanes>(Index blocks) {
+    launch_early(lane, solve_kernel<T, Lanes>, blocks * shares, threads, 0, call, shares);
+  });
 }
 
 }  // namespace cayley::detail::cuda::lu

@@ -1,4 +1,4 @@
-// The LU of many small pages, with the same factors, pivots and order of rows as the blocked LU has.
+// The LU of many small pages, with its factors, pivots and order of rows laid out as the blocked LU has them.
 #pragma once
 
 #include "runtime/lane.hpp"

@@ -2,7 +2,6 @@
 #include "backend/backend.hpp"
 
 #include "jit/kernel_cache.hpp"
-#include "lu/blocked.hpp"
 #include "routing.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/device_scope.hpp"
@@ -13,6 +12,7 @@
 #include "support/text.hpp"
 #include "tiled/tiled.hpp"
 #include "vendor/host_product.hpp"
+#include "vendor/lu.hpp"
 
 #include <cayley/errors.hpp>
 
@@ -126,7 +126,7 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] bool mishandles_zero_pivots(const LuFactors& factors) const override {
     const DeviceScope scope(gpu_.index);
-    return uses_batched_lu(factors) && !prefers_lu_in_warps(factors) && !lu::serves(gpu_, factors);
+    return lu_way(gpu_, factors) == LuWay::cublas_batched;
   }
 
   [[nodiscard]] bool fuses(const FusedSolve& call) const override { return can_fuse(gpu_, call); }

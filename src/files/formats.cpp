@@ -5,9 +5,8 @@
 #include "files/npy.hpp"
 #include "files/numbers.hpp"
 #include "files/table.hpp"
-#include "support/text.hpp"
+#include "support/fail.hpp"
 
-#include <cayley/errors.hpp>
 #include <cayley/files.hpp>
 
 #include <array>
@@ -43,9 +42,9 @@ auto with_format(const char* operation, const std::string& path, const Use& use)
     if (name.ends_with(format.extension)) return use(format);
     extensions += formatted("{}{}", extensions.empty() ? "" : " or ", format.extension);
   }
-  throw FileError(formatted("{}: {}: the extension names the format, and must be {}", operation, path, extensions));
+  detail::fail<FileError>(operation, "{}: the extension names the format, and must be {}", path, extensions);
 } catch (const std::bad_alloc&) {
-  throw OutOfMemory(formatted("{}: {}: the matrix does not fit in the host's memory", operation, path));
+  detail::fail<OutOfMemory>(operation, "{}: the matrix does not fit in the host's memory", path);
 }
 
 }  // namespace

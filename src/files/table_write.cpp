@@ -1,7 +1,7 @@
 #include "files/numbers.hpp"
 #include "files/table.hpp"
 #include "files/text_writer.hpp"
-#include "support/text.hpp"
+#include "support/fail.hpp"
 
 #include <cmath>
 
@@ -10,8 +10,8 @@ namespace cayley::files {
 template <Element T>
 void write_table(const std::string& path, const ConstView<T>& a, char delimiter) {
   if (a.rows() == 0 || a.cols() == 0) {
-    throw FileError(formatted("save: {}: a table cannot record the shape of an empty {}x{} matrix; use .npy", path,
-                              a.rows(), a.cols()));
+    detail::fail<FileError>("save", "{}: a table cannot record the shape of an empty {}x{} matrix; use .npy", path,
+                            a.rows(), a.cols());
   }
   write_text(path, "", a, Layout::row_major, [&, col = Index{0}](std::string& text, const T& value) mutable {
     const auto start = std::ssize(text);

@@ -1,8 +1,6 @@
 #include "support/atomic_file.hpp"
 
-#include "support/text.hpp"
-
-#include <cayley/errors.hpp>
+#include "support/fail.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -65,6 +63,6 @@ void AtomicFile::check(bool succeeded) const {
   if (!succeeded) fail(std::generic_category().message(errno));
 }
 
-void AtomicFile::fail(std::string_view cause) const { throw FileError(formatted("save: {}: {}", path_, cause)); }
+void AtomicFile::fail(std::string_view cause) const { detail::fail<FileError>("save", "{}: {}", path_, cause); }
 
 }  // namespace cayley::detail
