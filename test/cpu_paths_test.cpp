@@ -1,5 +1,6 @@
 // Sizes on both sides of each threshold of the CPU's loops. Whole numbers make most results exact.
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "support/families.hpp"
@@ -102,6 +103,33 @@ TEST_CASE("the CPU rounds a float's exponentials to a neighbour of the true valu
   CHECK(same(expm1(far), {{-1, -1, -1, -1, infinite, infinite, infinite, not_a_number}}));
   CHECK(same(sigmoid(far), {{0, 0, 0, 0x1p-149, 1, 1, 1, not_a_number}}));
   CHECK(std::signbit(expm1(Matrix<float>{{-0.0F}}).at(0, 0)));
+}
+
+TEST_CASE("the CPU rounds a float's logarithms to a neighbour of the true value", "[cpu_paths]") {
+  const OnDevice scope(Device::cpu());
+  const Reference scales = each(uniform({20'000, 1}, 1, -149, 127), [](Complex z) { return std::exp2(z.real()); });
+  const Reference special = Rows{{0}, {1}, {-1}, {infinite}, {-infinite}, {not_a_number}};
+  const Matrix<float> x =
+      upload<float>(vconcat(vconcat(scales, -1.0 * scales), vconcat(uniform({5000, 1}, 2, -1, 2), special)));
+  const auto expected = [&](auto function) { return each(host(x), [&](Complex z) { return function(z.real()); }); };
+  CHECK(close_each(log(x), expected([](double t) { return std::log(t); }), 0.52));
+  CHECK(close_each(log2(x), expected([](double t) { return std::log2(t); }), 0.52));
+  CHECK(close_each(log10(x), expected([](double t) { return std::log10(t); }), 0.52));
+  CHECK(close_each(log1p(x), expected([](double t) { return std::log1p(t); }), 0.52));
+  CHECK(std::signbit(log1p(Matrix<float>{{-0.0F}}).at(0, 0)));
+}
+
+TEST_CASE("the CPU's sine and cosine of a float hold near their zeros, and for huge angles in place", "[cpu_paths]") {
+  const OnDevice scope(Device::cpu());
+  const Reference zeros = Reference::generate(
+      {20'000, 1}, [](Index i, Index, Index) { return static_cast<double>(37 * i) * std::numbers::pi / 2; });
+  const Reference scales = each(uniform({5000, 1}, 1, -100, 127), [](Complex z) { return -std::exp2(z.real()); });
+  const Reference angles = host(upload<float>(vconcat(vconcat(zeros, scales), Rows{{infinite}, {not_a_number}})));
+  Matrix<float> x = upload<float>(angles);
+  CHECK(close_each(cos(x), each(angles, [](Complex z) { return std::cos(z.real()); }), 0.57));
+  x = sin(x);
+  CHECK(close_each(x, each(angles, [](Complex z) { return std::sin(z.real()); }), 0.57));
+  CHECK(std::signbit(sin(Matrix<float>{{-0.0F}}).at(0, 0)));
 }
 
 CAYLEY_TEST_REAL("the first extreme wins, and before it the first NaN, wherever they lie", "[cpu_paths]") {

@@ -2,6 +2,8 @@
 
 #include "backend/signatures.hpp"
 #include "cpu/exponentials.hpp"
+#include "cpu/logarithms.hpp"
+#include "cpu/sines.hpp"
 #include "cpu/vectorised.hpp"
 
 namespace cayley::detail::cpu {
@@ -42,6 +44,29 @@ template <Function F>
   requires(is_exponential<F>)
 void compute_line(float* result, Index count, const float* x) {
   for (Index i = 0; i < count; ++i) result[i] = exponential<F>(x[i]);
+}
+
+template <Function F>
+  requires(is_logarithm<F>)
+void compute_line(float* result, Index count, const float* x) {
+  for (Index i = 0; i < count; ++i) result[i] = logarithm<F>(x[i]);
+}
+
+/// The rare huge angles wait in the result, which may be x, for the C library.
+template <Function F>
+  requires(is_sine<F>)
+void compute_line(float* result, Index count, const float* x) {
+  int has_huge = 0;
+  for (Index i = 0; i < count; ++i) {
+    const float angle = x[i];
+    const float usual = sine<F>(angle);
+    const bool is_huge = std::fabs(angle) > largest_angle;
+    has_huge |= is_huge ? 1 : 0;
+    result[i] = is_huge ? angle : usual;
+  }
+  for (Index i = 0; has_huge != 0 && i < count; ++i) {
+    if (std::fabs(result[i]) > largest_angle) result[i] = element::evaluate_as<F, float>(result[i]);
+  }
 }
 
 template <Function F, class Result, class T, std::size_t... I>
