@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 namespace cayley::detail::cpu {
@@ -73,7 +74,8 @@ struct Fold<R, T> {
       State& best = states[i];
       const T key = key_of(values[i]);
       if (is_early && key != best.key && !std::isunordered(key, best.key)) {
-        best.position += (rank - best.position) * Index{key > best.key};
+        // GCC would turn a comparison into a branch, but not the sign of a difference.
+        best.position += (rank - best.position) & std::bit_cast<Index>(double{best.key - key}) >> 63;
         best.key = std::max(best.key, key);
       } else if (!(key < best.key)) [[unlikely]] {
         best = Reducer::add(best, values[i], rank);
