@@ -79,6 +79,22 @@ CAYLEY_TEST_COMPLEX("quotients and magnitudes do not depend on the entries besid
   }
 }
 
+TEST_CASE("the CPU's magnitude of a complex double is exact where it can be, at every scale", "[cpu_paths]") {
+  const OnDevice scope(Device::cpu());
+  const auto at_every_scale = [](Complex z) {
+    return Reference::generate({2080, 1},
+                               [=](Index i, Index, Index) { return z * std::ldexp(1.0, static_cast<int>(i) - 1074); });
+  };
+  for (const auto& [x, y, length] : {std::array{0.0, 0.0, 0.0}, {3, -4, 5}, {-20, 21, 29}, {513, 131'584, 131'585}})
+    CHECK(same(abs(upload<Complex>(at_every_scale({x, y}))), at_every_scale(length)));
+
+  // Their squares take more bits than a double has.
+  const auto roots = Reference::generate({1000, 1}, [](Index i, Index, Index) {
+    return Complex(static_cast<double>(30'000'001 + i), static_cast<double>(29'989 * i));
+  });
+  CHECK(same(abs(upload<Complex>(hadamard(roots, roots))), each(roots, [](Complex z) { return std::norm(z); })));
+}
+
 TEST_CASE("tanh of a float is accurate at every scale", "[cpu_paths]") {
   const Reference scales = Reference::generate({2400, 1}, [](Index i, Index, Index) {
     return (i % 2 == 0 ? 1 : -1) * std::exp2(-120 + static_cast<double>(i) / 10);

@@ -157,22 +157,46 @@ CAYLEY_PORTABLE T divided(T x, Real<T> divisor) {
   }
 }
 
-template <Floating T>
-CAYLEY_PORTABLE Real<T> magnitude(T x) {
-  if constexpr (is_complex<T>) {
-#ifndef __CUDA_ARCH__
-    if constexpr (is_same<Real<T>, float>) {
-      // No float leaves the range of a double when squared, and unlike hypot this vectorises.
-      const auto root = static_cast<float>(sqrt(squared(convert<Complex<double>>(x))));
-      return fabs(x.re) == infinity<float>() || fabs(x.im) == infinity<float>() ? infinity<float>() : root;
-    }
-#endif
-    // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
-    const Real<T> large = largest_part(x);
-    return smaller(fabs(x.re), fabs(x.im)) < large * Real<T>(0x1p-28) ? large : hypot(x.re, x.im);
+#ifdef __CUDA_ARCH__
+template <RealNumber R>
+CAYLEY_PORTABLE R magnitude(Complex<R> z) {
+  // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
+  const R large = largest_part(z);
+  return smaller(fabs(z.re), fabs(z.im)) < large * R(0x1p-28) ? large : hypot(z.re, z.im);
+}
+#else
+/// √(x² + y²) for x ≥ y, with a Newton step whose residual is nearly exact (C. F. Borges, "An improved algorithm for
+/// hypot(a, b)", 2019).
+CAYLEY_PORTABLE double refined_root(double x, double y) {
+  const double root = sqrt(x * x + y * y);
+  const double over_x = root - x;
+  const double over_y = root - y;
+  const double if_flat = 2 * over_x * (x - 2 * y) + ((4 * over_x - y) * y + over_x * over_x);
+  const double if_steep = x * (2 * over_y - x) + (over_y - 2 * (x - y)) * over_y;
+  return root - (root > 2 * y ? if_flat : if_steep) / (2 * root + 0x1p-1000);
+}
+
+/// Unlike the C library's hypot, this vectorises.
+template <RealNumber R>
+CAYLEY_PORTABLE R magnitude(Complex<R> z) {
+  const R x = fabs(z.re);
+  const R y = fabs(z.im);
+  R root = 0;
+  if constexpr (is_same<R, float>) {
+    // No float leaves the range of a double when squared.
+    root = static_cast<float>(sqrt(squared(convert<Complex<double>>(z))));
   } else {
-    return fabs(x);
+    const double large = x > y ? x : y;
+    const double scale = large > 0x1p400 ? 0x1p-700 : large < 0x1p-400 ? 0x1p700 : 1;
+    root = refined_root(large * scale, (x > y ? y : x) * scale) / scale;
   }
+  return x == infinity<R>() || y == infinity<R>() ? infinity<R>() : root;
+}
+#endif
+
+template <RealNumber R>
+CAYLEY_PORTABLE R magnitude(R x) {
+  return fabs(x);
 }
 
 template <RealNumber R>
