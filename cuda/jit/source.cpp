@@ -72,7 +72,7 @@ class Writer {
     line("const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, {}> in,", program.inputs.size());
     line("const __grid_constant__ Array<Output, {}> out", program.outputs.size());
     line("{}) {{", program.reduction ? ", const __grid_constant__ Folding folding" : "");
-    line("follow_previous_kernel();");
+    line("follow_previous_kernel_sparingly();");
     program.reduction ? write_reduction(*program.reduction) : write_map();
     line("}}");
   }

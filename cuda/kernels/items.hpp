@@ -7,10 +7,11 @@ namespace cayley::detail::cuda {
 
 /// A rough size of the function's machine code, in units of an addition.
 constexpr int code_size(Function function, Type type) {
-  const bool is_long = (function >= Function::sqrt && function <= Function::erf) ||
-                       (function >= Function::simple_power && function <= Function::hypot) ||
+  const bool is_elementary = function >= Function::sqrt && function <= Function::erf;
+  const bool is_long = is_elementary || (function >= Function::simple_power && function <= Function::hypot) ||
                        function == Function::arg || function == Function::divide || function == Function::sigmoid ||
                        function == Function::sigmoid_gradient || function == Function::sigmoid_cross_entropy;
+  if (type == Type::complex64 && is_elementary) return 40;
   if (is_complex(type)) return is_long ? (type == Type::complex64 ? 64 : 128) : function == Function::abs ? 16 : 2;
   return !is_long ? 1 : type == Type::float32 ? 8 : 16;
 }

@@ -23,4 +23,11 @@ __device__ __forceinline__ void follow_previous_kernel() {
   release_next_kernel();
 }
 
+/// The same for an element kernel. One that fills the GPU releases the next only by ending, which is up to a third
+/// faster on operands that the L2 cache holds.
+__device__ __forceinline__ void follow_previous_kernel_sparingly() {
+  wait_for_previous_kernel();
+  if (gridDim.x <= 128) release_next_kernel();
+}
+
 }  // namespace cayley::detail::cuda

@@ -70,6 +70,18 @@ kernels::TileCounts counts_of(const Threads& tiles) {
           static_cast<unsigned>(narrow(tiles[0] * tiles[1] * tiles[2]))};
 }
 
+/// Whether the space has one dimension, along which all that the tiles read and write is contiguous.
+bool is_plain(const Program& program) {
+  const auto reads_plainly = [](const Input& input) {
+    return !input.boxed && (input.source != Source::memory || input.position.stride[0] == 1);
+  };
+  const auto writes_plainly = [&](const Output& output) {
+    return program.reduces(0) || output.position.stride[0] == 1;
+  };
+  return program.extent[1] * program.extent[2] == 1 && std::ranges::all_of(program.inputs, reads_plainly) &&
+         std::ranges::all_of(program.outputs, writes_plainly);
+}
+
 kernels::Tiling tiling_for(const Program& program, const Threads& threads, int item_dimension, int items) {
   kernels::Tiling tiling{};
   const bool goes_by_warps = item_dimension == 0 && threads[0] % warp == 0;
@@ -86,6 +98,7 @@ kernels::Tiling tiling_for(const Program& program, const Threads& threads, int i
     tiling.last_span[d] = narrow(program.extent[d] - (tiles - 1) * span);
     (program.reduces(d) ? reduced : kept)[d] = tiles;
   }
+  if (goes_by_warps && is_plain(program)) tiling.plain_tiles = narrow<unsigned>(program.extent[0] / tiling.span[0]);
   tiling.kept = counts_of(kept);
   tiling.reduced = counts_of(reduced);
   return tiling;

@@ -34,7 +34,7 @@ template <Function F, class Result, class T, int Arity, int K, bool AnyInput>
 __global__ void __launch_bounds__(kernels::most_threads)
     map_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, Arity> inputs,
                const __grid_constant__ Output output) {
-  follow_previous_kernel();
+  follow_previous_kernel_sparingly();
   const Tile<K> tile(tiling, blockIdx.x, 0);
   tile.store(output, apply<F, Result, T, AnyInput>(tile, inputs.at, std::make_integer_sequence<int, Arity>()));
 }
@@ -43,7 +43,7 @@ template <Function F, class T, int K>
 __global__ void __launch_bounds__(kernels::most_threads)
     transpose_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Input input,
                      const __grid_constant__ Output output) {
-  follow_previous_kernel();
+  follow_previous_kernel_sparingly();
   const Tile<K> tile(tiling, blockIdx.x, 0);
   Array<T, K> values = tile.template load_crosswise<T>(input, false);
   tile.turn(values);
@@ -55,7 +55,7 @@ template <Reduction R, Function F, class Result, class T, int Arity, int K, int 
 __global__ void __launch_bounds__(kernels::most_threads)
     reduce_kernel(const __grid_constant__ Tiling tiling, const __grid_constant__ Array<Input, Arity> inputs,
                   const __grid_constant__ Output output, const __grid_constant__ Folding folding) {
-  follow_previous_kernel();
+  follow_previous_kernel_sparingly();
   const auto formula = [&](const Tile<K>& tile) {
     return apply<F, Result, T, false>(tile, inputs.at, std::make_integer_sequence<int, Arity>());
   };

@@ -9,7 +9,7 @@
 namespace cayley::kernels {
 
 using detail::cuda::dynamic_shared;
-using detail::cuda::follow_previous_kernel;
+using detail::cuda::follow_previous_kernel_sparingly;
 using detail::cuda::step_on;
 using detail::cuda::warp_size;
 using element::Complex;
@@ -53,6 +53,7 @@ struct Items {
   int step;
   int begin = 0;  ///< An item exists if k·step is in [begin, end).
   int end = 0;
+  bool are_plain = false;  ///< See `Tiling::plain_tiles`.
 
   __device__ __forceinline__ bool has(int k) const {
     return static_cast<unsigned>(k * step - begin) < static_cast<unsigned>(max(end - begin, 0));
@@ -93,6 +94,12 @@ template <int K>
 class Tile {
  public:
   __device__ __forceinline__ Tile(const Tiling& tiling, unsigned kept_tile, unsigned reduced_tile) {
+    const unsigned along = threadIdx.x + threadIdx.x / warp_size * tiling.warp_gap;
+    if (const unsigned only = kept_tile + reduced_tile; only < tiling.plain_tiles) {
+      const Index first = static_cast<unsigned long>(only) * static_cast<unsigned>(tiling.span[0]) + along;
+      items_ = {{first, 0, 0}, 0, warp_size, 0, K * warp_size, true};
+      return;
+    }
     unsigned tile[dimensions] = {};
     add_tile(tile, kept_tile, tiling.kept);
     if (reduced_tile != 0) add_tile(tile, reduced_tile, tiling.reduced);
@@ -101,8 +108,7 @@ class Tile {
       origin_[d] = static_cast<unsigned long>(tile[d]) * static_cast<unsigned>(tiling.span[d]);
       span_[d] = tile[d] == tiling.last_tile[d] ? tiling.last_span[d] : tiling.span[d];
     }
-    items_ = items_from({threadIdx.x + threadIdx.x / warp_size * tiling.warp_gap, threadIdx.y, threadIdx.z},
-                        tiling.item_dimension, tiling.item_step);
+    items_ = items_from({along, threadIdx.y, threadIdx.z}, tiling.item_dimension, tiling.item_step);
   }
 
   __device__ __forceinline__ const Items& items() const { return items_; }
@@ -199,15 +205,18 @@ class Tile {
   /// that, and many no arithmetic.
   template <class T, class Visit>
   __device__ __forceinline__ static void walk(T* data, const Affine& position, const Items& items, Visit visit) {
-    T* entry = data + position.at(items.first);
-    const Index stride = items.stride(position);
-    if (items.has_all<K>() && stride == warp_size) {
+    T* entry = data + position.offset + items.first[0];
+    if (!items.are_plain) {
+      entry = data + position.at(items.first);
+      const Index stride = items.stride(position);
+      if (!items.has_all<K>() || stride != warp_size) {
 #pragma unroll
-      for (int k = 0; k < K; ++k) visit(k, true, entry + k * warp_size);
-    } else {
-#pragma unroll
-      for (int k = 0; k < K; ++k, step_on(entry, stride)) visit(k, items.has(k), entry);
+        for (int k = 0; k < K; ++k, step_on(entry, stride)) visit(k, items.has(k), entry);
+        return;
+      }
     }
+#pragma unroll
+    for (int k = 0; k < K; ++k) visit(k, true, entry + k * warp_size);
   }
 
   template <class T>
@@ -237,8 +246,8 @@ class Tile {
     return values;
   }
 
-  Index origin_[dimensions];
-  int span_[dimensions];
+  Index origin_[dimensions] = {};
+  int span_[dimensions] = {};
   Items items_;
 };
 

@@ -27,6 +27,8 @@ struct Tiling {
   int item_step;
   /// Where the step is a warp's width, a warp's items lie end to end, and the next warp starts this much further on.
   int warp_gap;
+  /// So many tiles, from the first on, are whole and lie end to end in every operand. They need almost no arithmetic.
+  unsigned plain_tiles;
   /// The tiles along the dimensions that are kept, and along those that are reduced.
   TileCounts kept, reduced;
 };
