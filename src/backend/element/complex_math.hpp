@@ -69,17 +69,16 @@ CAYLEY_PORTABLE Complex<R> cosh(Complex<R> z) {
   return {cosh(z.re) * turn.re, z.im == 0 ? z.im : sinh(z.re) * turn.im};
 }
 
-/// Kahan's form, in which nothing cancels, with sinh x and cosh x in terms of e²ˣ − 1.
+/// (sinh x·cosh x + i·sin y·cos y) / (sinh² x + cos² y), in which nothing cancels, in terms of e²ˣ − 1.
 template <class R>
 CAYLEY_PORTABLE Complex<R> tanh(Complex<R> z) {
-  const R tangent = tan(z.im);
-  const R secant_squared = 1 + tangent * tangent;
+  const Complex<R> turn = on_unit_circle(z.im);
   const R x = fabs(z.re);
-  if (x > (is_same<R, float> ? 10 : 19)) return {::copysign(R(1), z.re), 4 * tangent / secant_squared * exp(-2 * x)};
+  if (x > (is_same<R, float> ? 10 : 19)) return {::copysign(R(1), z.re), 4 * turn.im * turn.re * exp(-2 * x)};
   const R growth = expm1(2 * x);
-  const R scaled = secant_squared * growth;
-  const R divisor = 4 * (growth + 1) + scaled * growth;
-  return {::copysign(scaled * (growth + 2) / divisor, z.re), tangent * (4 * (growth + 1) / divisor)};
+  const R scaled_cosine = 4 * (growth + 1) * turn.re;
+  const R factor = 1 / (growth * growth + scaled_cosine * turn.re);
+  return {::copysign(growth * ((growth + 2) * factor), z.re), turn.im * (scaled_cosine * factor)};
 }
 
 template <class R>
