@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(loop_threads)
 
 template <class T, class Digit>
 void launch_kron(const Lane& lane, const pagewise::Kron& call, Index entries) {
-  const Index count = std::clamp<Index>(entries / (lane.gpu().multiprocessors * 4096), 1, 32 / sizeof(T));
+  const Index count = std::clamp<Index>(entries / (lane.gpu().multiprocessors * 4096), 1, sizeof(T) <= 8 ? 8 : 4);
   launch_early(lane, kron_kernel<T, Digit>, divide_up(entries, loop_threads * count), loop_threads, 0, call,
                pagewise::KronPosition<Digit>::of(call, loop_threads), static_cast<Digit>(count));
 }
