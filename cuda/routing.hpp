@@ -195,7 +195,14 @@ inline bool has_short_folds(const Program& program) {
 /// A sector that two blocks write in parts can cost a trip to memory, so floats in long columns go in wider tiles.
 constexpr bool writes_long_columns(const Program& transposition) { return transposition.extent[0] >= 2048; }
 
-/// A line has one block at most, so long lines must be many. A block holds 32 strided ones, in 32 lanes of 16 items.
+inline constexpr unsigned softmax_cluster = 8;
+
+/// Whether a line is too long for the registers of one block, and not for those of a cluster.
+constexpr bool prefers_spread_softmax(const Softmax& call) {
+  return call.writes_contiguous_lines() && call.length() > 16384 && call.length() <= Index{16384} * softmax_cluster;
+}
+
+/// Other long lines have one block each, so they must be many. A block holds 32 strided ones, in 32 lanes of 16 items.
 constexpr bool uses_softmax_kernel(const Softmax& call) {
   if (std::max(call.length(), call.lines()) >= Index{1} << 30) return false;
   return call.writes_contiguous_lines() ? call.length() <= 16384 || call.lines() >= 64 : call.length() <= 512;

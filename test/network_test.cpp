@@ -48,8 +48,8 @@ CAYLEY_TEST_REAL("logsumexp and softmax do not overflow, on any axis", "[network
 }
 
 CAYLEY_TEST_REAL("softmax takes lines of any length, along any axis of a view", "[network]") {
-  for (const Index length : {2, 4, 5, 16, 17, 33, 128, 129, 512, 513, 1030, 16'384, 16'385, 40'001}) {
-    const Index lines = length > 20'000 ? 65 : length > 16'384 ? 150 : 35;
+  for (const Index length : {2, 4, 5, 16, 17, 33, 128, 129, 512, 513, 1030, 16'384, 16'385, 40'001, 131'072, 131'073}) {
+    const Index lines = length > 131'072 ? 65 : length > 16'384 ? 10 : 35;
     for (const auto& [shape, axis] :
          {std::pair{Shape(length, lines / 5, 5), Axis::each_column},
           std::pair{Shape(lines / 5, length, 5), Axis::each_row}, std::pair{Shape(1, length, 3), Axis::each_row},
@@ -77,6 +77,24 @@ CAYLEY_TEST_REAL("logsumexp and softmax of infinities and of nothing", "[network
   }
   CHECK(same(logsumexp(Matrix<TestType>()), -infinite));
   CHECK(softmax(Matrix<TestType>::zeros({3, 0}), Axis::each_row).shape() == Shape{3, 0});
+}
+
+CAYLEY_TEST_REAL("softmax of a long line sees a large or special entry in any part of it", "[network]") {
+  for (const Index length : {16'385, 100'003}) {
+    for (const Index place : {Index{0}, length / 3, length - 1}) {
+      CAPTURE(length, place);
+      const auto only = Reference::constant({length, 1}, 0).with({{1}}, place, 0);
+      const auto softmax_of = [&](double others, double one) {
+        auto a = Matrix<TestType>::constant({length, 1}, static_cast<TestType>(others));
+        a.set(place, 0, static_cast<TestType>(one));
+        return softmax(a, Axis::each_column);
+      };
+      CHECK(same(softmax_of(0, 3000), only));
+      CHECK(same(softmax_of(-infinite, -3000), only));
+      CHECK(same(softmax_of(1, infinite), only));
+      CHECK(all_nan(softmax_of(-infinite, not_a_number)));
+    }
+  }
 }
 
 CAYLEY_TEST_REAL("one_hot marks each label, and a wrong label gives NaN", "[network]") {

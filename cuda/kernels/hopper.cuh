@@ -36,6 +36,13 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const void* global) {
 __device__ __forceinline__ void cluster_arrive() { CAYLEY_HOPPER_ASM("barrier.cluster.arrive;" :: : "memory"); }
 __device__ __forceinline__ void cluster_wait() { CAYLEY_HOPPER_ASM("barrier.cluster.wait;" :: : "memory"); }
 
+/// The same place in the shared memory of another block of the cluster.
+template <class T>
+__device__ __forceinline__ T* in_block([[maybe_unused]] unsigned block, T* shared) {
+  CAYLEY_HOPPER_ASM("mapa.u64 %0, %0, %1;" : "+l"(shared) : "r"(block));
+  return shared;
+}
+
 __device__ __forceinline__ unsigned warp_max(unsigned value) {
   CAYLEY_HOPPER_ASM("redux.sync.max.u32 %0, %0, 0xffffffff;" : "+r"(value));
   return value;

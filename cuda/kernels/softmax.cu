@@ -1,6 +1,7 @@
-// A softmax in one kernel. A line's lanes hold it in their registers, or read it twice if it is too long.
+// A softmax in one kernel. A block or a cluster holds a line in its registers, or a block reads it twice.
 #include "backend/element/functions.hpp"
 #include "kernels/divisor.hpp"
+#include "kernels/hopper.cuh"
 #include "kernels/launch.cuh"
 #include "kernels/warp.cuh"
 #include "routing.hpp"
@@ -26,6 +27,27 @@ struct Job {
   bool lanes_are_neighbours;  ///< Otherwise neighbouring threads have neighbouring lines.
 };
 
+struct Larger {
+  template <class T>
+  __device__ __forceinline__ T operator()(T a, T b) const {
+    return fmax(a, b);
+  }
+};
+
+struct Sum {
+  template <class T>
+  __device__ __forceinline__ T operator()(T a, T b) const {
+    return a + b;
+  }
+};
+
+/// Gives each of `count` neighbours in a warp the merge of them all.
+template <class V, class Merge>
+__device__ __forceinline__ V merge_neighbours(V value, Merge merge, int count) {
+  for (int distance = count / 2; distance > 0; distance /= 2) value = merge(value, from_partner(value, distance));
+  return value;
+}
+
 /// Gives each lane of a line the merge of them all.
 template <class V, class Merge>
 __device__ __forceinline__ V merge_line(V value, Merge merge, bool lanes_are_neighbours, V* shared) {
@@ -34,8 +56,7 @@ __device__ __forceinline__ V merge_line(V value, Merge merge, bool lanes_are_nei
   int step = blockDim.x;
   int count = blockDim.y;
   if (lanes_are_neighbours) {
-    for (int distance = min(blockDim.x, warp_size) / 2; distance > 0; distance /= 2)
-      value = merge(value, from_partner(value, distance));
+    value = merge_neighbours(value, merge, min(blockDim.x, warp_size));
     first = threadIdx.y * blockDim.x;
     step = warp_size;
     count = blockDim.x / warp_size;
@@ -58,19 +79,19 @@ __device__ __forceinline__ T weight(T entry, T top) {
 template <class T, int K>
 class Share {
  public:
-  __device__ __forceinline__ explicit Share(const Job<T>& job)
+  __device__ __forceinline__ explicit Share(const Job<T>& job, unsigned block = blockIdx.x)
       : job_(job),
         start_(job.lanes_are_neighbours ? threadIdx.x : threadIdx.y),
         lanes_(job.lanes_are_neighbours ? blockDim.x : blockDim.y) {
     const unsigned line =
-        job.lanes_are_neighbours ? blockIdx.x * blockDim.y + threadIdx.y : blockIdx.x * blockDim.x + threadIdx.x;
+        job.lanes_are_neighbours ? block * blockDim.y + threadIdx.y : block * blockDim.x + threadIdx.x;
     second_ = line / job.first_extent;
     first_ = line - second_ * job.first_extent.value;
     length_ = line < job.lines ? job.length : 0;
   }
 
   __device__ __forceinline__ bool has_entries() const { return start_ < length_; }
-  __device__ __forceinline__ void advance() { start_ += K * lanes_; }
+  __device__ __forceinline__ void advance(int steps = 1) { start_ += steps * K * lanes_; }
 
   /// Returns the largest.
   __device__ __forceinline__ T load() {
@@ -117,13 +138,13 @@ class Share {
 template <class T>
 __device__ __forceinline__ T top_of_line(const Job<T>& job, T own) {
   __shared__ T tops[most_threads];
-  return merge_line(own, [](T a, T b) { return fmax(a, b); }, job.lanes_are_neighbours, tops);
+  return merge_line(own, Larger(), job.lanes_are_neighbours, tops);
 }
 
 template <class T>
 __device__ __forceinline__ T total_of_line(const Job<T>& job, T own) {
   __shared__ T totals[most_threads];
-  return merge_line(own, [](T a, T b) { return a + b; }, job.lanes_are_neighbours, totals);
+  return merge_line(own, Sum(), job.lanes_are_neighbours, totals);
 }
 
 template <class T, int K>
@@ -132,6 +153,30 @@ __global__ void __launch_bounds__(most_threads) held_softmax(const __grid_consta
   Share<T, K> share(job);
   const T top = top_of_line(job, share.load());
   share.store(1 / total_of_line(job, share.weigh(top)));
+}
+
+/// Each block of a cluster weighs its part of the line against that part's top, and then reads the others' totals.
+template <class T, int K>
+__global__ void __launch_bounds__(most_threads) spread_softmax(const __grid_constant__ Job<T> job) {
+  __shared__ T published[2];
+  follow_previous_kernel();
+  Share<T, K> share(job, blockIdx.x / softmax_cluster);
+  share.advance(blockIdx.x % softmax_cluster);
+  const T own_top = top_of_line(job, share.load());
+  const T own_total = total_of_line(job, share.weigh(own_top));
+  if (threadIdx.x == 0) {
+    published[0] = own_top;
+    published[1] = own_total;
+  }
+  hopper::cluster_arrive();
+  hopper::cluster_wait();
+  const T* other = hopper::in_block(threadIdx.x % softmax_cluster, published);
+  const T top = merge_neighbours(other[0], Larger(), softmax_cluster);
+  const T total = merge_neighbours(other[1] * weight(other[0], top), Sum(), softmax_cluster);
+  // No block may end while another still reads its memory.
+  hopper::cluster_arrive();
+  share.store(weight(own_top, top) / total);
+  hopper::cluster_wait();
 }
 
 template <class T, int K>
@@ -171,6 +216,12 @@ void launch_softmax(const Lane& lane, const Softmax& call) {
                    narrow<unsigned>(call.lines()),
                    kernels::Divisor(call.axis == Axis::each_column ? call.shape.cols : call.shape.rows),
                    call.writes_contiguous_lines()};
+  if (prefers_spread_softmax(call) && lane.gpu().runs_hopper_kernels()) {
+    constexpr int items = 128 / sizeof(T);
+    const int lanes = narrow(divide_up(call.length(), items * softmax_cluster * warp_size) * warp_size);
+    const dim3 blocks(narrow<unsigned>(call.lines() * softmax_cluster));
+    return hopper::launch_early(lane.stream(), spread_softmax<T, items>, {blocks, lanes, softmax_cluster}, job);
+  }
   const dim3 threads = job.lanes_are_neighbours ? dim3(layout.lanes, layout.lines) : dim3(layout.lines, layout.lanes);
   // A block that has a multiprocessor to itself needs more loads under way.
   const auto long_kernel =

@@ -24,7 +24,7 @@ struct Gpu {
   Backend& backend;
   KernelCache& kernels;
   bool launches_early = has_kernels_that_wait();
-  /// Whether the kernels in lu/ and products/ can run here. The first call sets them up.
+  /// Whether the kernels that use kernels/hopper.cuh can run here. The first call sets them up.
   [[nodiscard]] bool runs_hopper_kernels() const;
 
   mutable std::once_flag hopper_kernels_checked = {};
@@ -53,7 +53,7 @@ class Lane {
   /// Handles are made on first use, which must not fall inside a capture.
   void make_handles_for(const Call& call);
 
-  /// The launch of a kernel that begins with `follow_previous_kernel`. That hides a microsecond or two between them.
+  /// The launch of a kernel that begins by waiting for the previous one. That hides a microsecond or two.
   [[nodiscard]] cudaLaunchConfig_t early_launch(Index blocks, dim3 threads, std::size_t shared_bytes) const;
 
   /// A second stream, whose kernels go before the first one's. A call that uses it joins it back before it returns.
