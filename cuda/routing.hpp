@@ -136,18 +136,19 @@ constexpr bool prefers_outer_product(const Gemm& call) {
   return call.route == Route::fastest && is_outer_product(call);
 }
 
-inline constexpr Index largest_gram_product = 96;
+/// Each tile of the triangle has a warp, and a block's registers hold fewer complex ones.
+constexpr Index largest_gram_product(bool is_complex) { return is_complex ? 96 : 112; }
 
 /// The tiles of one triangle beat a whole product and a pass that mirrors it.
 constexpr bool prefers_gram_product(const Gemm& call) {
   return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 &&
-         call.n <= largest_gram_product && call.k <= 512;
+         call.n <= largest_gram_product(is_complex(call.type)) && call.k <= 512;
 }
 
 /// For larger pages cuBLAS has no batched syrk. Leaving out a quarter of the product pays for the pass that mirrors it.
 constexpr bool skips_upper_quarter(const Gemm& call) {
   return call.route == Route::fastest && call.symmetry != Symmetry::none && call.pages >= 32 &&
-         call.n > largest_gram_product;
+         call.n > largest_gram_product(is_complex(call.type));
 }
 
 constexpr Index gram_left_columns(Index n) { return divide_up(n, 128) * 64; }

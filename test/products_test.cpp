@@ -55,6 +55,8 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
                             {35, 67, 32},
                             {96, 5, 32},
                             {97, 5, 32},
+                            {112, 5, 32},
+                            {113, 5, 32},
                             {131, 3, 32}}) {
     CAPTURE(shape);
     const View<T> a = embedded<T>(gaussian(shape, 1, field_of<T>));

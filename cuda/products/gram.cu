@@ -16,7 +16,8 @@ constexpr int tiles_in_triangle(Index n) {
   return side * (side + 1) / 2;
 }
 
-constexpr int most_threads = tiles_in_triangle(largest_gram_product) * warp_size;
+template <class T>
+inline constexpr int most_threads = tiles_in_triangle(largest_gram_product(element::is_complex<T>)) * warp_size;
 
 /// The terms that are staged at once.
 template <class T>
@@ -102,7 +103,7 @@ __device__ __forceinline__ void write_page(const Gram<T>& gram, T* strip, int fi
 }
 
 template <class T>
-__global__ void __launch_bounds__(most_threads) gram_kernel(const __grid_constant__ Gram<T> gram) {
+__global__ void __launch_bounds__(most_threads<T>) gram_kernel(const __grid_constant__ Gram<T> gram) {
   int row_tile = 0;
   int col_tile = threadIdx.x / warp_size;
   while (col_tile > row_tile) col_tile -= ++row_tile;
