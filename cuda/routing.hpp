@@ -161,7 +161,8 @@ constexpr bool uses_syrk(const Gemm& call) {
 /// A fused solver gives a page one block at most, in which each warp takes the right-hand sides one at a time. So
 /// many of those are faster on the general path, unless the pages alone fill the GPU.
 constexpr bool uses_fused_solver(const FusedSolve& call) {
-  const Index most_columns = call.pages >= 256 ? 128 : call.n > 32 ? call.n : 16;
+  const bool has_one_warp = call.n <= (call.type == Type::float32 ? 64 : 32);
+  const Index most_columns = call.pages >= 256 ? 128 : has_one_warp ? 16 : 64;
   return call.n <= 128 && call.columns <= most_columns;
 }
 
