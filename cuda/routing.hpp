@@ -250,7 +250,7 @@ constexpr bool prefers_tile(const pagewise::Decompose& call) {
 /// SVD are chains of short steps, which products beat where double precision is fast.
 constexpr pagewise::Way way_beyond_tiles(const pagewise::Decompose& call, bool is_hopper) {
   using pagewise::Method, pagewise::Way;
-  if (call.method == Method::eig) return call.rows <= 128 ? Way::host : Way::lapack;
+  if (call.method == Method::eig) return call.rows <= (is_complex(call.type) ? 96 : 128) ? Way::host : Way::lapack;
   return is_hopper && (call.method == Method::qr || call.method == Method::svd) ? Way::products : Way::lapack;
 }
 
@@ -289,8 +289,18 @@ constexpr bool uses_batched_cholesky(const pagewise::Pages& call) { return call.
 /// cuBLAS's batched triangular solve likewise.
 constexpr bool uses_batched_trsm(const pagewise::Pages& call) { return call.pages > 1 + call.rows / 64; }
 
-/// cuSOLVER's batched eigh needs about a megabyte of workspace for each page, and counts bytes in 32 bits.
-constexpr Index pages_per_batched_eigh(Index n) { return std::clamp<Index>((Index{1} << 26) / (n * n), 1, 1024); }
+/// cuSOLVER's batched eigh needs about a megabyte of workspace for each page, and counts bytes in 32 bits. Past
+/// n = 128 it takes 10 ms more than a few pages do one by one, except on floats.
+constexpr Index pages_per_batched_eigh(const pagewise::Pages& call) {
+  const Index n = call.rows;
+  if (n > 128 && n <= 256 && call.pages <= 8 && call.type != Type::float32) return 1;
+  return std::clamp<Index>((Index{1} << 26) / (n * n), 1, 1024);
+}
+
+/// On one small page cuSOLVER applies the reflections one launch at a time, so that it is faster on two.
+constexpr bool doubles_eigh_page(const pagewise::Lapack& call) {
+  return call.pages == 1 && call.wants_vectors && call.rows <= 128;
+}
 
 enum class TeamKind { thread, block, grid };
 

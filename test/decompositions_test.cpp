@@ -56,10 +56,24 @@ CAYLEY_TEST_ALL("decompositions meet their ratios on the hard families", "[decom
 CAYLEY_TEST_ALL("they do so in pages that a GPU's shared memory does not hold", "[decompositions][large]") {
   if (!current_device().is_gpu()) CAYLEY_SKIP("the CPU does these as it does the smaller ones");
   check_families<TestType>(sizeof(TestType) == 4 ? 250 : 175, sizeof(TestType) == 4 ? 250 : 175);
-  for (const Shape shape :
-       {Shape(9001, 7), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2), Shape(600, 70), Shape(560, 530)}) {
+  for (const Family& family : families_of_any_rank(40, 29, field_of<TestType>, epsilon<TestType>)) {
+    CAPTURE(family.name);
+    const auto repeated = [&](Index i, Index j, Index) { return family.matrix(i % 40, j); };
+    check_qr_and_svd<TestType>(upload<TestType>(Reference::generate({2300, 29}, repeated)));
+  }
+  for (const Shape shape : {Shape(9001, 7), Shape(900, 100, 2), Shape(3, 30001), Shape(700, 90, 3), Shape(260, 300, 2),
+                            Shape(600, 70), Shape(560, 530)}) {
     CAPTURE(shape);
     check_qr_and_svd<TestType>(Matrix<TestType>::uniform(shape, 1));
+  }
+}
+
+CAYLEY_TEST_ALL("eigh takes one page, a few and many, on both sides of n = 128", "[decompositions][large]") {
+  for (const Index n : {128, 129}) {
+    for (const Index pages : {1, 2, 9}) {
+      CAPTURE(n, pages);
+      check_eigh<TestType>(upload<TestType>(hermitian_part(gaussian({n, n, pages}, 1, field_of<TestType>))));
+    }
   }
 }
 
@@ -215,6 +229,14 @@ CAYLEY_TEST_ALL("bad pages are refused by number and cause", "[decompositions]")
       CHECK_REFUSED(svdvals(huge), NumericalError, "svdvals", "overflows");
     }
   }
+}
+
+CAYLEY_TEST_ALL("the SVD of a tall matrix is refused in its own name", "[decompositions]") {
+  auto a = Matrix<TestType>::uniform({9001, 8, 2}, 1);
+  a.set(9000, 7, number<TestType>(not_a_number, 0), 1);
+  CHECK_REFUSED(svd(a), NumericalError, "svd", "page 1", "not finite");
+  const auto huge = Matrix<TestType>::constant({9001, 8}, std::numeric_limits<Real<TestType>>::max());
+  CHECK_REFUSED(svdvals(huge), NumericalError, "svdvals", "overflows");
 }
 
 TEST_CASE("decompositions refuse wrong shapes, and recording", "[decompositions]") {

@@ -128,6 +128,19 @@ Factors wide_svd(const Subject& subject, const Window& a, Want want) {
   return {computed(transposed(factors.right)), factors.middle, computed(transposed(factors.left))};
 }
 
+/// If A = Q·R, then R has A's S and Vᴴ. That takes a few passes over A, where the polar iteration takes dozens.
+Factors tall_svd(const Subject& subject, const Window& a, Want want) {
+  const Factors qr = decompose(subject, Method::qr, a);
+  Factors factors = decompose(subject, Method::svd, qr.middle, want);
+  if (want == Want::vectors) factors.left = computed(qr.left * Value(factors.left));
+  return factors;
+}
+
+Factors by_products(const Subject& subject, Method method, const Window& a, Want want) {
+  if (method == Method::qr) return cholesky_qr(subject, a);
+  return a.shape.rows >= 8 * a.shape.cols ? tall_svd(subject, a, want) : polar_svd(subject, a, want);
+}
+
 /// cuSOLVER counts in 32 bits the entries of Q, and a workspace of over a hundred for each row.
 bool is_too_tall(const Shape& shape) {
   return shape.rows >= 4 * shape.cols && !std::in_range<int>(shape.rows * std::max<Index>(shape.cols, 256));
@@ -201,7 +214,7 @@ Factors decompose(const Subject& subject, Method method, const Window& a, Want w
   if (is_too_tall(a.shape)) return by_halves(subject, method, a, want);
   const Way way = way_for(method, a, want);
   if (way == Way::host) return on_host(subject, method, a, want);
-  if (way == Way::products) return method == Method::qr ? cholesky_qr(subject, a) : polar_svd(subject, a, want);
+  if (way == Way::products) return by_products(subject, method, a, want);
   const Faults faults(subject, a.storage->backend(), a.shape.pages);
   Factors factors = decompose_directly(method, a, want, faults);
   faults.require_none();
