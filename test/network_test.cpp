@@ -48,8 +48,10 @@ CAYLEY_TEST_REAL("logsumexp and softmax do not overflow, on any axis", "[network
 }
 
 CAYLEY_TEST_REAL("softmax takes lines of any length, along any axis of a view", "[network]") {
-  for (const Index length : {2, 4, 5, 16, 17, 33, 128, 129, 512, 513, 1030, 16'384, 16'385, 40'001, 131'072, 131'073}) {
-    const Index lines = length > 131'072 ? 65 : length > 16'384 ? 10 : 35;
+  for (const Index length :
+       {2, 4, 5, 16, 17, 33, 128, 129, 512, 513, 1030, 16'384, 16'385, 40'001, 131'072, 131'073, 131'074}) {
+    // Past a cluster's length, one kernel serves fewer lines than the GPU has multiprocessors, and another more.
+    const Index lines = length > 131'073 ? 150 : length > 131'072 ? 65 : length > 16'384 ? 10 : 35;
     for (const auto& [shape, axis] :
          {std::pair{Shape(length, lines / 5, 5), Axis::each_column},
           std::pair{Shape(lines / 5, length, 5), Axis::each_row}, std::pair{Shape(1, length, 3), Axis::each_row},
