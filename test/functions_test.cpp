@@ -181,6 +181,18 @@ CAYLEY_TEST_COMPLEX("complex functions on their cuts and at the ends of the rang
   CHECK(same(pow(zeros, Matrix<TestType>{{0, 2}}), {{1, 0}}));
 }
 
+CAYLEY_TEST_COMPLEX("abs is right at every exponent", "[functions]") {
+  using Limits = std::numeric_limits<Real<TestType>>;
+  std::vector<TestType> values;
+  for (int exponent = Limits::min_exponent - Limits::digits; exponent < Limits::max_exponent; ++exponent) {
+    for (const double slope : {0.0, 1e-9, 1e-3, 0.7, 1.3})
+      values.push_back(number<TestType>(std::ldexp(-1.1, exponent), std::ldexp(slope, exponent)));
+  }
+  const auto a = Matrix<TestType>::from_host(values, {1, std::ssize(values)}, Layout::col_major);
+  const Matrix<TestType>& b = a;
+  CHECK_FUNCTION(abs(a), std::abs(x));
+}
+
 TEST_CASE("the sigmoid neither overflows nor cancels", "[functions]") {
   const Matrix<float> saturated = sigmoid(Matrix<float>{{89, 3212.5F, -1662.7F}});
   CHECK(same(saturated, {{1, 1, 0}}));

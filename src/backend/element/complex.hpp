@@ -160,9 +160,14 @@ CAYLEY_PORTABLE T divided(T x, Real<T> divisor) {
 #ifdef __CUDA_ARCH__
 template <RealNumber R>
 CAYLEY_PORTABLE R magnitude(Complex<R> z) {
+  const bool is_flat = fabs(z.re) > fabs(z.im);
+  const R large = fabs(is_flat ? z.re : z.im);
+  const R small = fabs(is_flat ? z.im : z.re);
+  // Most numbers need none of hypot's scaling.
+  const R sum = fma(large, large, small * small);
+  if (sum > R(0x1p-100) && sum < R(0x1p100)) return sqrt(sum);
   // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
-  const R large = largest_part(z);
-  return smaller(fabs(z.re), fabs(z.im)) < large * R(0x1p-28) ? large : hypot(z.re, z.im);
+  return small < large * R(0x1p-28) ? large : hypot(z.re, z.im);
 }
 #else
 /// √(x² + y²) for x ≥ y, with a Newton step whose residual is nearly exact (C. F. Borges, "An improved algorithm for
