@@ -107,10 +107,22 @@ CAYLEY_TEST_REAL("one_hot marks each label, and a wrong label gives NaN", "[netw
   CHECK(same(one_hot(transpose(labels), 4), transpose(marks)));
   CHECK(same(one_hot<TestType>(argmax(marks, Axis::each_row), 4), marks));
 
-  const M wrong = one_hot(upload<TestType>({{-1}, {4}, {1.5}, {not_a_number}}), 4);
+  const M wrong = one_hot(upload<TestType>({{-1}, {4}, {1.5}, {not_a_number}, {infinite}, {-infinite}}), 4);
   CHECK(all_nan(wrong));
   CHECK_REFUSED(one_hot(marks, 4), ShapeError, "one_hot", "3x4");
   CHECK_REFUSED(one_hot(labels, -2), ShapeError, "one_hot", "-2");
+}
+
+CAYLEY_TEST_REAL("one_hot marks one class of many, in either direction", "[network]") {
+  using M = Matrix<TestType>;
+  for (const auto& [count, classes] : {std::pair<Index, Index>{3, 5000}, {700, 901}, {2100, 37}}) {
+    CAPTURE(count, classes);
+    const M labels = floor(M::uniform({count, 1}, 1) * (classes - 1));
+    const M marks = one_hot(labels, classes);
+    CHECK(same(argmax(marks, Axis::each_row), labels));
+    CHECK(same(sum(marks, Axis::each_row), M::ones({count, 1})));
+    CHECK(same(one_hot(transpose(labels), classes), transpose(marks)));
+  }
 }
 
 CAYLEY_TEST_REAL("a recorded training step agrees with Eigen", "[network][record]") {

@@ -37,9 +37,7 @@ int choose_items(const Program& program) {
     size += code_size(instruction.function, instruction.operand_type);
   for (std::size_t k = 1; k < program.outputs.size(); ++k) bytes += size_of(program.outputs[k].type);
   // A reduction of three operands is slower with more items, since it keeps its state in registers too.
-  return items_for(
-      bytes, size,
-      program.reduction ? bytes <= 8 : program.is_tiled() || std::ranges::any_of(program.inputs, &Input::boxed));
+  return items_for(bytes, size, program.reduction ? bytes <= 8 : program.is_tiled() || !program.has_plain_inputs());
 }
 
 /// Whether the value follows from positions and numbers alone, in a few instructions.

@@ -12,12 +12,12 @@ constexpr int code_size(Function function, Type type) {
                        function == Function::arg || function == Function::divide || function == Function::sigmoid ||
                        function == Function::sigmoid_gradient || function == Function::sigmoid_cross_entropy;
   if (type == Type::complex64 && is_elementary) return 40;
-  if (is_complex(type)) return is_long ? (type == Type::complex64 ? 64 : 128) : function == Function::abs ? 16 : 2;
-  return !is_long ? 1 : type == Type::float32 ? 8 : 16;
+  if (is_complex(type) && function != Function::abs) return !is_long ? 2 : type == Type::complex64 ? 64 : 128;
+  return !is_long && !is_complex(type) ? 1 : real_type(type) == Type::float32 ? 8 : 16;
 }
 
-/// Enough to keep the memory busy, as far as the registers and the compile time allow. Boxes, tiles and reductions have
-/// a long prologue, which more items pay for.
+/// Enough to keep the memory busy, as far as the registers and the compile time allow. Boxes, positions, tiles and
+/// reductions have a long prologue, which more items pay for.
 constexpr int items_for(Index bytes_loaded, int total_code_size, bool has_long_prologue) {
   int items = has_long_prologue && total_code_size <= 8 && bytes_loaded <= 12 ? 16 : 8;
   while (items > 1 && (items * bytes_loaded > 192 || items * total_code_size > 320)) items /= 2;

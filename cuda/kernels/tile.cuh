@@ -233,6 +233,12 @@ class Tile {
       const T value = input.value.as<T>();
 #pragma unroll
       for (int k = 0; k < K; ++k) values.at[k] = !boxed || items.has(k) ? value : T(0);
+    } else if (source == Source::position) {
+      // Conversions are slow, and two serve all items.
+      const auto first = element::convert<T>(input.position.at(items.first));
+      const auto stride = element::convert<T>(items.stride(input.position));
+#pragma unroll
+      for (int k = 0; k < K; ++k) values.at[k] = first + element::convert<T>(k) * stride;
     } else {
       const Index position = input.position.at(items.first);
       const Index stride = items.stride(input.position);
@@ -240,7 +246,7 @@ class Tile {
       for (int k = 0; k < K; ++k) {
         const Index p = position + k * stride;
         const bool is_inside = source == Source::diagonal ? p == 0 : p <= 0;
-        values.at[k] = source == Source::position ? element::convert<T>(p) : is_inside ? input.value.as<T>() : T(0);
+        values.at[k] = is_inside ? input.value.as<T>() : T(0);
       }
     }
     return values;

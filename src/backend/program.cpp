@@ -108,12 +108,16 @@ bool Program::is_tiled() const {
          std::ranges::any_of(inputs, &Input::crosswise);
 }
 
+bool Program::has_plain_inputs() const {
+  return std::ranges::none_of(inputs, [](const Input& input) {
+    return input.boxed || (input.source != Source::memory && input.source != Source::number);
+  });
+}
+
 bool Program::is_single() const {
   if (outputs.size() != 1 || instructions.size() > 1) return false;
   const Function function = instructions.empty() ? Function::copy : instructions[0].function;
-  const bool plain_inputs = std::ranges::none_of(inputs, [](const Input& input) {
-    return input.boxed || (input.source != Source::memory && input.source != Source::number);
-  });
+  const bool plain_inputs = has_plain_inputs();
   if (reduction) {
     const bool summed =
         reduction == Reduction::sum && (function == Function::abs || function == Function::conj_multiply);

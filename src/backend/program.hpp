@@ -60,6 +60,8 @@ struct Program {
   [[nodiscard]] Index result_count() const;
   /// Whether it has crosswise inputs, and room in both dimensions for tiles to pay.
   [[nodiscard]] bool is_tiled() const;
+  /// Whether each input is a number, or memory without a box, so that none needs the coordinates of a point.
+  [[nodiscard]] bool has_plain_inputs() const;
   /// Whether it is one operation, for which a GPU has a kernel compiled ahead of time.
   [[nodiscard]] bool is_single() const;
 };

@@ -79,7 +79,8 @@ NodePtr one_hot(const NodePtr& labels, Index classes, Type type) {
     const Expr<T> label(broadcast("one_hot", convert(labels, exact), shape));
     const Expr<T> index(position(exact, shape, is_column ? 0 : 1, is_column ? 1 : 0));
     const auto indicator = [&](auto l, auto i) {
-      return select(l >= 0 && l < classes && l == floor(l), l == i, std::numeric_limits<T>::quiet_NaN());
+      const auto nearest_class = fmin(fmax(floor(l), 0), classes - 1);
+      return select(l == nearest_class, l == i, std::numeric_limits<T>::quiet_NaN());
     };
     return convert(map(indicator, label, index).node(), type);
   });

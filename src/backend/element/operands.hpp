@@ -32,7 +32,7 @@ enum class Source : unsigned char {
   number,    ///< value
   diagonal,  ///< value where p is 0, and otherwise 0
   triangle,  ///< value where p is at most 0, and otherwise 0
-  position,  ///< p itself
+  position,  ///< p itself, in a real type that holds it exactly
 };
 
 struct Affine {
