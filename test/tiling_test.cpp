@@ -6,7 +6,7 @@ namespace cayley::test {
 namespace {
 
 // clang-format off
-constexpr std::array<Shape, 34> shapes{{
+constexpr std::array<Shape, 36> shapes{{
     {1, 1}, {2, 3}, {64, 64}, {256, 32},                         // tiny, and whole tiles
     {70'001, 1}, {20'011, 3}, {1025, 9},                         // long columns
     {1, 70'001}, {2, 9001}, {3, 10'007}, {7, 1031}, {31, 517},   // one row, and few rows
@@ -16,6 +16,7 @@ constexpr std::array<Shape, 34> shapes{{
     {2, 1, 65'536}, {17, 19, 33}, {33, 1, 77},
     {5003, 2, 3}, {2, 5003, 3},                                  // long lines in a few pages
     {49'151, 3}, {49'153, 3}, {7, 2, 4700},                      // short folds, from 16,384 results for each term
+    {135, 301}, {271, 283},                                      // columns that would leave warps half empty
     {37, 2051},                                                  // a transpose with long columns
     {200, 1, 1500},                                              // more blocks for a result than one merge takes
 }};

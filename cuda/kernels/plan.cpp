@@ -31,10 +31,20 @@ struct Space {
   bool is_folded, has_crosswise;
 };
 
-/// Dimension 0 if it is long enough to fill a warp's items, and otherwise the longest. A fold's must be reduced.
+/// Whether warps with their items end to end along dimension 0 would be well used.
+bool fills_warps(const Program& program, Index length, int items) {
+  const Index span = warp * items;
+  if (program.reduction) return length >= span / 2;
+  // A block that spans whole columns writes one unbroken run.
+  if (length <= most_threads) return false;
+  const Index least_percent = program.has_plain_inputs() ? 66 : 75;
+  return length <= span || 100 * length >= least_percent * divide_up(length, span) * span;
+}
+
+/// Dimension 0 if it fills the warps, and otherwise the longest. A fold's must be reduced.
 int choose_item_dimension(const Program& program, const Space& space, int items) {
   const auto length = [&](int d) { return !space.is_folded || program.reduces(d) ? space.extent[d] : 0; };
-  if (length(0) >= warp * items / 2) return 0;
+  if (fills_warps(program, length(0), items)) return 0;
   return std::ranges::max({0, 1, 2}, {}, length);
 }
 
