@@ -20,7 +20,10 @@ struct Reducer<R, T> {
   static CAYLEY_PORTABLE State add(State total, T x, Index /*position*/) { return total + convert<State>(x); }
   static CAYLEY_PORTABLE State merge(State a, State b) { return a + b; }
   static CAYLEY_PORTABLE T finish(State total, Index count) {
-    return convert<T>(R == Reduction::mean ? divided(total, static_cast<double>(count)) : total);
+    if constexpr (R == Reduction::sum) return convert<T>(total);
+    // A float does not see the rounding of a reciprocal, which serves all results of a thread.
+    const auto terms = static_cast<double>(count);
+    return convert<T>(is_same<Real<T>, float> ? total * (1 / terms) : divided(total, terms));
   }
 };
 
