@@ -136,8 +136,17 @@ constexpr bool prefers_outer_product(const Gemm& call) {
   return call.route == Route::fastest && is_outer_product(call);
 }
 
-/// Each tile of the triangle has a warp, and a block's registers hold fewer complex ones.
-constexpr Index largest_gram_product(bool is_complex) { return is_complex ? 96 : 112; }
+/// A block's registers hold all tiles of the triangle.
+constexpr Index largest_gram_product(bool is_complex) { return is_complex ? 96 : 128; }
+
+/// The largest real page whose block leaves room for a second on its multiprocessor, so that one multiplies while the
+/// other reads or writes.
+constexpr Index largest_gram_page(int tiles_of_a_warp) { return tiles_of_a_warp == 2 ? 112 : 128; }
+
+constexpr int gram_tiles_of_a_warp(const Gemm& call, Index multiprocessors) {
+  if (call.n > largest_gram_page(2)) return 3;
+  return call.n > 80 && call.pages > multiprocessors ? 2 : 1;
+}
 
 /// The tiles of one triangle beat a whole product and a pass that mirrors it.
 constexpr bool prefers_gram_product(const Gemm& call) {

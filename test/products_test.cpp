@@ -56,7 +56,9 @@ CAYLEY_TEST_ALL("a Gram matrix is exactly symmetric or Hermitian", "[products]")
                             {96, 5, 32},
                             {97, 5, 32},
                             {112, 5, 32},
+                            {81, 33, 150},
                             {113, 5, 32},
+                            {128, 35, 32},
                             {131, 3, 32}}) {
     CAPTURE(shape);
     const View<T> a = embedded<T>(gaussian(shape, 1, field_of<T>));

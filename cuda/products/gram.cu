@@ -1,5 +1,6 @@
-// The symmetric products of a batch. A block takes a page, and each of its warps a tile of the lower triangle. Both the
-// operand and the result pass through shared memory, so that neighbouring threads are at neighbouring addresses.
+// The symmetric products of a batch. A block takes a page, and each of its warps up to three tiles of the lower
+// triangle. The operand and the result pass through shared memory, so that neighbouring threads are at neighbouring
+// addresses.
 #include "kernels/launch.cuh"
 #include "products/products.hpp"
 #include "products/strided.cuh"
@@ -11,13 +12,14 @@ namespace {
 
 using kernels::Divisor;
 
-constexpr int tiles_in_triangle(Index n) {
-  const int side = static_cast<int>(divide_up(n, tile_rows));
-  return side * (side + 1) / 2;
+constexpr int threads_for(Index n, int tiles_of_a_warp) {
+  const Index side = divide_up(n, tile_rows);
+  return static_cast<int>(divide_up(side * (side + 1) / 2, tiles_of_a_warp)) * warp_size;
 }
 
-template <class T>
-inline constexpr int most_threads = tiles_in_triangle(largest_gram_product(element::is_complex<T>)) * warp_size;
+template <class T, int Tiles>
+inline constexpr int most_threads =
+    threads_for(element::is_complex<T> ? largest_gram_product(true) : largest_gram_page(std::max(Tiles, 2)), Tiles);
 
 /// The terms that are staged at once.
 template <class T>
@@ -33,6 +35,19 @@ struct Gram {
   int k;
   T alpha;
   bool is_hermitian;
+};
+
+/// One of a warp's tiles. Those of the last warp may lie past the triangle.
+template <class T>
+struct Part {
+  int first_row, first_col;
+  Tile<T, tile_rows> sums;
+
+  __device__ __forceinline__ static Part number(int tile) {
+    int row = 0;
+    while (tile > row) tile -= ++row;
+    return {row * tile_rows, tile * tile_rows, {}};
+  }
 };
 
 /// Line i receives the terms of row i from `first` on, and zeros after the last.
@@ -53,8 +68,7 @@ __device__ __forceinline__ void stage_terms(const Gram<T>& gram, int first, Line
 }
 
 template <class T>
-__device__ __forceinline__ void add_terms(const Gram<T>& gram, const Line<T>* lines, int first_row, int first_col,
-                                          int terms, Tile<T, tile_rows>& sums) {
+__device__ __forceinline__ void add_terms(const Gram<T>& gram, const Line<T>* lines, int terms, Part<T>& part) {
   constexpr int step = 8;
   const auto read = [&](int i, int l, bool is_conjugate) {
     const T stored = lines[min(i, gram.n.value - 1)][l];
@@ -65,32 +79,38 @@ __device__ __forceinline__ void add_terms(const Gram<T>& gram, const Line<T>* li
     if (first >= terms) break;
     LeftTile<T, step> left;
     LeftTile<T, step> right;
-    left.load([&](int i, int l) { return read(first_row + i, first + l, gram.a.is_conjugate); });
-    right.load([&](int j, int l) { return read(first_col + j, first + l, gram.a.is_conjugate != gram.is_hermitian); });
-    sums.add_product(left, right);
+    left.load([&](int i, int l) { return read(part.first_row + i, first + l, gram.a.is_conjugate); });
+    right.load(
+        [&](int j, int l) { return read(part.first_col + j, first + l, gram.a.is_conjugate != gram.is_hermitian); });
+    part.sums.add_product(left, right);
   }
 }
 
-/// The columns of C go out in strips, each as wide as the staged terms were.
+/// Puts those of the tile's entries, and of their mirror images, that lie in the strip from column `first` on.
 template <class T>
-__device__ __forceinline__ void write_page(const Gram<T>& gram, T* strip, int first_row, int first_col,
-                                           Tile<T, tile_rows>& sums) {
+__device__ __forceinline__ void fill_strip(const Gram<T>& gram, T* strip, int pitch, int first, Part<T>& part) {
+  const auto is_in_strip = [&](int corner) { return corner >= first && corner < first + depth<T>; };
+  if (!is_in_strip(part.first_row) && !is_in_strip(part.first_col)) return;
+  part.sums.each([&](int i, int j, const Wide<T>& sum) {
+    const int row = part.first_row + i;
+    const int col = part.first_col + j;
+    if (row >= gram.n.value || col > row) return;
+    const T below = element::convert<T>(widen(gram.alpha) * sum);
+    const T above = !gram.is_hermitian ? below : row == col ? T(element::real_part(below)) : element::conjugate(below);
+    if (is_in_strip(part.first_col)) strip[row + (col - first) * pitch] = below;
+    if (is_in_strip(part.first_row)) strip[col + (row - first) * pitch] = above;
+  });
+}
+
+/// The columns of C go out in strips, each as wide as the staged terms were.
+template <class T, int Tiles>
+__device__ __forceinline__ void write_page(const Gram<T>& gram, T* strip, Part<T> (&parts)[Tiles]) {
   const int n = gram.n.value;
   const int pitch = n | 1;
   for (int first = 0; first < n; first += depth<T>) {
-    const auto is_in_strip = [&](int corner) { return corner >= first && corner < first + depth<T>; };
     __syncthreads();
-    sums.each([&](int i, int j, const Wide<T>& sum) {
-      const int row = first_row + i;
-      const int col = first_col + j;
-      if (row >= n || col > row) return;
-      const T below = element::convert<T>(widen(gram.alpha) * sum);
-      const T above = !gram.is_hermitian ? below
-                      : row == col       ? T(element::real_part(below))
-                                         : element::conjugate(below);
-      if (is_in_strip(first_col)) strip[row + (col - first) * pitch] = below;
-      if (is_in_strip(first_row)) strip[col + (row - first) * pitch] = above;
-    });
+#pragma unroll
+    for (Part<T>& part : parts) fill_strip(gram, strip, pitch, first, part);
     __syncthreads();
     T* columns = gram.c.data + blockIdx.x * gram.c.page_stride + first * gram.c.steps.col;
 #pragma unroll 4
@@ -102,21 +122,22 @@ __device__ __forceinline__ void write_page(const Gram<T>& gram, T* strip, int fi
   }
 }
 
-template <class T>
-__global__ void __launch_bounds__(most_threads<T>) gram_kernel(const __grid_constant__ Gram<T> gram) {
-  int row_tile = 0;
-  int col_tile = threadIdx.x / warp_size;
-  while (col_tile > row_tile) col_tile -= ++row_tile;
+template <class T, int Tiles>
+__global__ void __launch_bounds__(most_threads<T, Tiles>, Tiles == 1 ? 1 : 2)
+    gram_kernel(const __grid_constant__ Gram<T> gram) {
+  Part<T> parts[Tiles];
+#pragma unroll
+  for (int k = 0; k < Tiles; ++k) parts[k] = Part<T>::number(threadIdx.x / warp_size * Tiles + k);
   follow_previous_kernel();
 
-  Tile<T, tile_rows> sums = {};
   for (int first = 0; first < gram.k; first += depth<T>) {
     if (first > 0) __syncthreads();
     stage_terms(gram, first, dynamic_shared<Line<T>>());
     __syncthreads();
-    add_terms(gram, dynamic_shared<Line<T>>(), row_tile * tile_rows, col_tile * tile_rows, gram.k - first, sums);
+#pragma unroll
+    for (Part<T>& part : parts) add_terms(gram, dynamic_shared<Line<T>>(), gram.k - first, part);
   }
-  write_page(gram, dynamic_shared<T>(), row_tile * tile_rows, col_tile * tile_rows, sums);
+  write_page(gram, dynamic_shared<T>(), parts);
 }
 
 }  // namespace
@@ -125,8 +146,16 @@ void multiply_gram(Lane& lane, const Gemm& call) {
   visit_floating(call.type, [&]<class T> {
     const Gram<T> gram{Strided<T>(call.a), Strided<T>(call.c), Divisor(call.n),
                        narrow(call.k),     call.alpha.as<T>(), call.symmetry == Symmetry::hermitian};
-    launch_early(lane, gram_kernel<T>, call.pages, tiles_in_triangle(call.n) * warp_size,
-                 (call.n | 1) * sizeof(Line<T>), gram);
+    const auto launch = [&]<int Tiles> {
+      launch_early(lane, gram_kernel<T, Tiles>, call.pages, threads_for(call.n, Tiles), (call.n | 1) * sizeof(Line<T>),
+                   gram);
+    };
+    if constexpr (!element::is_complex<T>) {
+      const int tiles = gram_tiles_of_a_warp(call, lane.gpu().multiprocessors);
+      if (tiles == 3) return launch.template operator()<3>();
+      if (tiles == 2) return launch.template operator()<2>();
+    }
+    launch.template operator()<1>();
   });
 }
 
