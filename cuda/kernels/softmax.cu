@@ -41,13 +41,6 @@ struct Sum {
   }
 };
 
-/// Gives each of `count` neighbours in a warp the merge of them all.
-template <class V, class Merge>
-__device__ __forceinline__ V merge_neighbours(V value, Merge merge, int count) {
-  for (int distance = count / 2; distance > 0; distance /= 2) value = merge(value, from_partner(value, distance));
-  return value;
-}
-
 /// Gives each lane of a line the merge of them all.
 template <class V, class Merge>
 __device__ __forceinline__ V merge_line(V value, Merge merge, bool lanes_are_neighbours, V* shared) {
@@ -56,7 +49,7 @@ __device__ __forceinline__ V merge_line(V value, Merge merge, bool lanes_are_nei
   int step = blockDim.x;
   int count = blockDim.y;
   if (lanes_are_neighbours) {
-    value = merge_neighbours(value, merge, min(blockDim.x, warp_size));
+    value = merge_neighbours(value, min(blockDim.x, warp_size), merge);
     first = threadIdx.y * blockDim.x;
     step = warp_size;
     count = blockDim.x / warp_size;
@@ -171,8 +164,8 @@ __global__ void __launch_bounds__(most_threads) spread_softmax(const __grid_cons
   hopper::cluster_arrive();
   hopper::cluster_wait();
   const T* other = hopper::in_block(threadIdx.x % softmax_cluster, published);
-  const T top = merge_neighbours(other[0], Larger(), softmax_cluster);
-  const T total = merge_neighbours(other[1] * weight(other[0], top), Sum(), softmax_cluster);
+  const T top = merge_neighbours(other[0], softmax_cluster, Larger());
+  const T total = merge_neighbours(other[1] * weight(other[0], top), softmax_cluster, Sum());
   // No block may end while another still reads its memory.
   hopper::cluster_arrive();
   share.store(weight(own_top, top) / total);
@@ -209,19 +202,19 @@ Lines<T> lines_of(const StridedPages& pages, Axis axis) {
 
 template <class T>
 void launch_softmax(const Lane& lane, const Softmax& call) {
-  const SoftmaxLayout layout = softmax_layout(call);
   const Job<T> job{lines_of<const T>(call.a, call.axis),
                    lines_of<T>(call.result, call.axis),
                    narrow(call.length()),
                    narrow<unsigned>(call.lines()),
                    kernels::Divisor(call.axis == Axis::each_column ? call.shape.cols : call.shape.rows),
                    call.writes_contiguous_lines()};
-  if (prefers_spread_softmax(call) && lane.gpu().runs_hopper_kernels()) {
+  if (spreads_softmax(lane.gpu(), call)) {
     constexpr int items = 128 / sizeof(T);
     const int lanes = narrow(divide_up(call.length(), items * softmax_cluster * warp_size) * warp_size);
     const dim3 blocks(narrow<unsigned>(call.lines() * softmax_cluster));
     return hopper::launch_early(lane.stream(), spread_softmax<T, items>, {blocks, lanes, softmax_cluster}, job);
   }
+  const SoftmaxLayout layout = softmax_layout(call);
   const dim3 threads = job.lanes_are_neighbours ? dim3(layout.lanes, layout.lines) : dim3(layout.lines, layout.lanes);
   // A block that has a multiprocessor to itself needs more loads under way.
   const auto long_kernel =
@@ -234,6 +227,10 @@ void launch_softmax(const Lane& lane, const Softmax& call) {
 }
 
 }  // namespace
+
+bool spreads_softmax(const Gpu& gpu, const Softmax& call) {
+  return prefers_spread_softmax(call) && gpu.runs_hopper_kernels();
+}
 
 void enqueue(Lane& lane, const Softmax& call) {
   call.type == Type::float32 ? launch_softmax<float>(lane, call) : launch_softmax<double>(lane, call);

@@ -30,6 +30,14 @@ __device__ __forceinline__ V from_partner(V value, int distance, unsigned lanes 
   return by_words(value, [&](unsigned word) { return __shfl_xor_sync(lanes, word, distance); });
 }
 
+/// Gives each of `count` neighbours in a warp, a power of two, the merge of them all.
+template <class V, class Merge>
+__device__ __forceinline__ V merge_neighbours(V value, int count, Merge merge) {
+#pragma unroll
+  for (int distance = count / 2; distance > 0; distance /= 2) value = merge(value, from_partner(value, distance));
+  return value;
+}
+
 /// Advances a pointer to global memory. Left to itself, the compiler works out each address of an unrolled loop anew.
 template <class T>
 __device__ __forceinline__ void step_on(T*& entry, long entries) {

@@ -133,7 +133,7 @@ class CudaBackend final : public Backend {
   [[nodiscard]] bool fuses(const Softmax& call) const override {
     if (uses_softmax_kernel(call)) return true;
     const DeviceScope scope(gpu_.index);
-    return prefers_spread_softmax(call) && gpu_.runs_hopper_kernels();
+    return spreads_softmax(gpu_, call);
   }
   [[nodiscard]] pagewise::Way way_for(const pagewise::Decompose& call) const override {
     if (prefers_tile(call) && fits_in_tile(gpu_, call)) return pagewise::Way::tile;

@@ -118,4 +118,7 @@ void enqueue(Lane& lane, const pagewise::JoinPairs& call);
 void enqueue(Lane& lane, const pagewise::MovePages& call);
 void enqueue(Lane& lane, const pagewise::Kron& call);
 
+/// Whether a cluster of blocks is to hold each line.
+[[nodiscard]] bool spreads_softmax(const Gpu& gpu, const Softmax& call);
+
 }  // namespace cayley::detail::cuda

@@ -10,15 +10,6 @@
 
 namespace cayley::detail::cuda::small {
 
-template <int Lanes, class V, class Merge>
-__device__ V reduce_lanes(V value, Merge merge) {
-#pragma unroll
-  for (int distance = Lanes / 2; distance > 0; distance /= 2) {
-    value = merge(value, from_partner(value, distance));
-  }
-  return value;
-}
-
 template <int Lanes>
 __device__ int largest_of_lanes(int value) {
 #if __CUDA_ARCH__ >= 800
@@ -30,7 +21,7 @@ __device__ int largest_of_lanes(int value) {
     return is_first ? first : second;
   }
 #endif
-  return reduce_lanes<Lanes>(value, [](int a, int b) { return max(a, b); });
+  return merge_neighbours(value, Lanes, [](int a, int b) { return max(a, b); });
 }
 
 inline constexpr std::size_t team_shared_bytes = 16 * pagewise::largest_reduced_value;
@@ -50,7 +41,7 @@ struct LaneTeam {
 
   template <class V, class Merge>
   __device__ static V reduce(V value, Merge merge) {
-    value = reduce_lanes<Lanes>(value, merge);
+    value = merge_neighbours(value, Lanes, merge);
     if constexpr (ManyWarps) {
       V* of_warp = static_cast<V*>(values_of_warps());
       if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = value;

@@ -76,7 +76,7 @@ __device__ Pivot<T> find_pivot(const Rows<S>& rows) {
     const auto key = pivot_key(rows.at[r][0]);
     if (is_waiting(rows.state[r]) && key > best.key) best = {key, rows.state[r]};
   }
-  best = reduce_lanes<S::lanes>(best, better);
+  best = merge_neighbours(best, S::lanes, better);
   const T value = rows.entry(best.row, 0);
   return {static_cast<unsigned>(best.row), value, best.key == 0 ? T(0) : reciprocal(-value), true};
 }
