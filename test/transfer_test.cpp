@@ -57,6 +57,21 @@ CAYLEY_TEST_ALL("a diagonal and an expression transfer too", "[transfer]") {
   CHECK(values == std::vector<T>{-1, -2, -3});
 }
 
+TEST_CASE("a transfer is whole on either side of each size at which its route changes", "[transfer]") {
+  for (const Index bytes : {64 << 10, 2 << 20, 4 << 20}) {
+    for (const Index count : {bytes / 4 - 1, bytes / 4, bytes / 4 + 1}) {
+      CAPTURE(count);
+      std::vector<float> memory(static_cast<std::size_t>(count + 1));
+      std::ranges::iota(memory, count);
+      const auto a = Matrix<float>::from_host(memory, {count + 1, 1}, Layout::col_major);
+      for (const Index first : {0, 1}) {
+        const std::vector<float> part = a.block(first, 0, count, 1).to_host(Layout::col_major);
+        CHECK(std::ranges::equal(part, std::span(memory).subspan(first, count)));
+      }
+    }
+  }
+}
+
 TEMPLATE_TEST_CASE("tens of MiB transfer in either layout", "[transfer][large]", float, std::complex<double>) {
   using T = TestType;
   // About 40 MiB each, and few enough entries that a float tells them apart.
