@@ -21,9 +21,13 @@ template <class T, int Tiles>
 inline constexpr int most_threads =
     threads_for(element::is_complex<T> ? largest_gram_product(true) : largest_gram_page(std::max(Tiles, 2)), Tiles);
 
-/// The terms that are staged at once.
+/// The terms in each of two stages, of which one is filled while the other is multiplied.
 template <class T>
-inline constexpr int depth = sizeof(T) <= 8 ? 32 : 16;
+inline constexpr int depth = sizeof(T) <= 8 ? 16 : 8;
+
+/// The columns of C go out in strips, which take the place of both stages.
+template <class T>
+inline constexpr int strip_width = 2 * depth<T>;
 
 template <class T>
 using Line = T[padded(depth<T>)];
@@ -50,7 +54,7 @@ struct Part {
   }
 };
 
-/// Line i receives the terms of row i from `first` on, and zeros after the last.
+/// Line i is to receive the terms of row i from `first` on, and zeros after the last.
 template <class T>
 __device__ __forceinline__ void stage_terms(const Gram<T>& gram, int first, Line<T>* lines) {
   const T* page = gram.a.data + blockIdx.x * gram.a.page_stride;
@@ -64,7 +68,6 @@ __device__ __forceinline__ void stage_terms(const Gram<T>& gram, int first, Line
       lines[i][l] = T(0);
     }
   }
-  small::finish_loading();
 }
 
 template <class T>
@@ -89,7 +92,7 @@ __device__ __forceinline__ void add_terms(const Gram<T>& gram, const Line<T>* li
 /// Puts those of the tile's entries, and of their mirror images, that lie in the strip from column `first` on.
 template <class T>
 __device__ __forceinline__ void fill_strip(const Gram<T>& gram, T* strip, int pitch, int first, Part<T>& part) {
-  const auto is_in_strip = [&](int corner) { return corner >= first && corner < first + depth<T>; };
+  const auto is_in_strip = [&](int corner) { return corner >= first && corner < first + strip_width<T>; };
   if (!is_in_strip(part.first_row) && !is_in_strip(part.first_col)) return;
   part.sums.each([&](int i, int j, const Wide<T>& sum) {
     const int row = part.first_row + i;
@@ -102,19 +105,18 @@ __device__ __forceinline__ void fill_strip(const Gram<T>& gram, T* strip, int pi
   });
 }
 
-/// The columns of C go out in strips, each as wide as the staged terms were.
 template <class T, int Tiles>
 __device__ __forceinline__ void write_page(const Gram<T>& gram, T* strip, Part<T> (&parts)[Tiles]) {
   const int n = gram.n.value;
   const int pitch = n | 1;
-  for (int first = 0; first < n; first += depth<T>) {
+  for (int first = 0; first < n; first += strip_width<T>) {
     __syncthreads();
 #pragma unroll
     for (Part<T>& part : parts) fill_strip(gram, strip, pitch, first, part);
     __syncthreads();
     T* columns = gram.c.data + blockIdx.x * gram.c.page_stride + first * gram.c.steps.col;
 #pragma unroll 4
-    for (unsigned e = threadIdx.x; e < n * min(n - first, depth<T>); e += blockDim.x) {
+    for (unsigned e = threadIdx.x; e < n * min(n - first, strip_width<T>); e += blockDim.x) {
       const int col = e / gram.n;
       const int row = e - col * n;
       columns[row + col * gram.c.steps.col] = strip[row + col * pitch];
@@ -130,12 +132,14 @@ __global__ void __launch_bounds__(most_threads<T, Tiles>, Tiles == 1 ? 1 : 2)
   for (int k = 0; k < Tiles; ++k) parts[k] = Part<T>::number(threadIdx.x / warp_size * Tiles + k);
   follow_previous_kernel();
 
+  const auto stage = [&](int first) { return dynamic_shared<Line<T>>() + (first & depth<T> ? gram.n.value : 0); };
+  stage_terms(gram, 0, stage(0));
   for (int first = 0; first < gram.k; first += depth<T>) {
-    if (first > 0) __syncthreads();
-    stage_terms(gram, first, dynamic_shared<Line<T>>());
+    small::finish_loading();
     __syncthreads();
+    if (const int next = first + depth<T>; next < gram.k) stage_terms(gram, next, stage(next));
 #pragma unroll
-    for (Part<T>& part : parts) add_terms(gram, dynamic_shared<Line<T>>(), gram.k - first, part);
+    for (Part<T>& part : parts) add_terms(gram, stage(first), gram.k - first, part);
   }
   write_page(gram, dynamic_shared<T>(), parts);
 }
@@ -147,8 +151,8 @@ void multiply_gram(Lane& lane, const Gemm& call) {
     const Gram<T> gram{Strided<T>(call.a), Strided<T>(call.c), Divisor(call.n),
                        narrow(call.k),     call.alpha.as<T>(), call.symmetry == Symmetry::hermitian};
     const auto launch = [&]<int Tiles> {
-      launch_early(lane, gram_kernel<T, Tiles>, call.pages, threads_for(call.n, Tiles), (call.n | 1) * sizeof(Line<T>),
-                   gram);
+      launch_early(lane, gram_kernel<T, Tiles>, call.pages, threads_for(call.n, Tiles),
+                   2 * (call.n | 1) * sizeof(Line<T>), gram);
     };
     if constexpr (!element::is_complex<T>) {
       const int tiles = gram_tiles_of_a_warp(call, lane.gpu().multiprocessors);
