@@ -114,4 +114,16 @@ CAYLEY_PORTABLE R larger(R x, R y) {
   return is_nan(x) ? x : most;
 }
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+CAYLEY_PORTABLE float smaller(float x, float y) {
+  asm("min.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
+
+CAYLEY_PORTABLE float larger(float x, float y) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
+#endif
+
 }  // namespace cayley::element

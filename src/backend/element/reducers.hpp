@@ -27,8 +27,24 @@ struct Reducer<R, T> {
   }
 };
 
+/// No float leaves the range of a double when squared.
+template <Floating T>
+  requires is_same<Real<T>, float>
+struct Reducer<Reduction::norm, T> {
+  using State = double;
+
+  static CAYLEY_PORTABLE T neutral() { return T(0); }
+  static CAYLEY_PORTABLE State start() { return 0; }
+  static CAYLEY_PORTABLE State add(State total, T x, Index /*position*/) {
+    return total + squared(convert<WithParts<T, double>>(x));
+  }
+  static CAYLEY_PORTABLE State merge(State a, State b) { return a + b; }
+  static CAYLEY_PORTABLE float finish(State total, Index /*count*/) { return static_cast<float>(sqrt(total)); }
+};
+
 /// Blue's method: very large and very small entries are scaled before they are squared, and summed apart.
 template <Floating T>
+  requires is_same<Real<T>, double>
 struct Reducer<Reduction::norm, T> {
   struct State {
     double small, middle, large;
@@ -45,26 +61,21 @@ struct Reducer<Reduction::norm, T> {
   static CAYLEY_PORTABLE State merge(State a, State b) {
     return {a.small + b.small, a.middle + b.middle, a.large + b.large};
   }
-  static CAYLEY_PORTABLE Real<T> finish(State sums, Index /*count*/) {
-    if (is_nan(sums.middle)) return not_a_number<Real<T>>();
+  static CAYLEY_PORTABLE double finish(State sums, Index /*count*/) {
+    if (is_nan(sums.middle)) return not_a_number<double>();
     const double rest = sums.large > 0 ? sqrt(sums.large) * scale : sqrt(sums.small) / scale;
-    return static_cast<Real<T>>(hypot(sqrt(sums.middle), rest));
+    return hypot(sqrt(sums.middle), rest);
   }
 
  private:
   static CAYLEY_PORTABLE void add_square(State& sums, double x) {
-    // No float leaves the range of a double when squared.
-    if constexpr (is_same<Real<T>, double>) {
-      if (fabs(x) > 0x1p480) {
-        sums.large += (x / scale) * (x / scale);
-        return;
-      }
-      if (fabs(x) < 0x1p-480) {
-        sums.small += (x * scale) * (x * scale);
-        return;
-      }
+    if (fabs(x) > 0x1p480) {
+      sums.large += (x / scale) * (x / scale);
+    } else if (fabs(x) < 0x1p-480) {
+      sums.small += (x * scale) * (x * scale);
+    } else {
+      sums.middle += x * x;
     }
-    sums.middle += x * x;
   }
 };
 
