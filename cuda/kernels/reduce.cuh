@@ -137,6 +137,7 @@ template <Reduction R, class T, int K, int AtOnce, class Formula>
 __device__ __forceinline__ void reduce_each(const Tiling& tiling, const Folding& folding, const Output& output,
                                             Formula formula) {
   using Reducer = element::Reducer<R, T>;
+  const Tile<K> first_term(tiling, blockIdx.x, 0);
   typename Reducer::State states[K];
 #pragma unroll
   for (auto& state : states) state = Reducer::start();
@@ -146,7 +147,7 @@ __device__ __forceinline__ void reduce_each(const Tiling& tiling, const Folding&
 #pragma unroll
     for (int term = 0; term < AtOnce; ++term) {
       if (first + term >= tiling.reduced.all) continue;
-      const Tile<K> tile(tiling, blockIdx.x, first + term);
+      const Tile<K> tile = first_term.at_term(tiling, first + term);
       values[term] = formula(tile);
       ranks[term] = folding.rank.at(tile.items().first);
     }
@@ -160,7 +161,7 @@ __device__ __forceinline__ void reduce_each(const Tiling& tiling, const Folding&
   Array<decltype(Reducer::finish(states[0], 0)), K> results;
 #pragma unroll
   for (int k = 0; k < K; ++k) results.at[k] = Reducer::finish(states[k], folding.count);
-  Tile<K>(tiling, blockIdx.x, 0).store(output, results);
+  first_term.store(output, results);
 }
 
 }  // namespace cayley::kernels

@@ -111,6 +111,16 @@ class Tile {
     items_ = items_from({along, threadIdx.y, threadIdx.z}, tiling.item_dimension, tiling.item_step);
   }
 
+  /// From reduced tile 0 to another, where each is one entry deep.
+  __device__ __forceinline__ Tile at_term(const Tiling& tiling, unsigned term) const {
+    unsigned offset[dimensions] = {};
+    add_tile(offset, term, tiling.reduced);
+    Tile moved = *this;
+#pragma unroll
+    for (int d = 1; d < dimensions; ++d) moved.items_.first[d] += offset[d];
+    return moved;
+  }
+
   __device__ __forceinline__ const Items& items() const { return items_; }
 
   /// `source` and `boxed` repeat the input's own, so that a caller that knows them pays for nothing else.
