@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 
 namespace cayley::detail::cuda {
 
@@ -197,10 +198,38 @@ constexpr bool uses_cublas_geam(const Geam& call) {
 inline bool has_short_folds(const Program& program) {
   if (!program.reduction || program.is_tiled() || program.reduces(0)) return false;
   // Short columns share their cache lines with the next fold's, which stay in the cache only if the pages are tiny.
-  const Index page_bytes =
-      program.extent[0] * program.extent[1] * size_of(program.type_of_value(program.outputs[0].value));
-  const bool is_scattered = program.reduces(1) && program.extent[0] < 32 && page_bytes > 300;
-  return !is_scattered && program.reduced_count() <= 32 && program.result_count() >= 16384 * program.reduced_count();
+  const Index entry_bytes = size_of(program.type_of_value(program.outputs[0].value));
+  const bool is_scattered =
+      program.reduces(1) && program.extent[0] < 32 && program.extent[0] * program.extent[1] * entry_bytes > 300;
+  // That costs less than a general fold whose items are mostly missing.
+  const Index terms = program.reduced_count();
+  if (is_scattered && (terms > 8 || entry_bytes > 8)) return false;
+  return terms <= 32 && program.result_count() >= 16384 * terms;
+}
+
+/// The percentage of their items that warps have, if those lie end to end along a column of that length.
+constexpr Index warp_use(Index length, int items) {
+  const Index span = Index{32} * items;
+  return 100 * length / (divide_up(length, span) * span);
+}
+
+/// Whether a thread's items are to lie along dimension 0, even if another is longer.
+inline bool keeps_items_in_columns(const Program& program, Index length, int items) {
+  if (program.reduction) return length >= Index{16} * items;
+  // A block that spans whole columns writes one unbroken run.
+  if (length <= 256) return false;
+  return length <= Index{32} * items || warp_use(length, items) >= (program.has_plain_inputs() ? 66 : 75);
+}
+
+/// Where the folds of whole columns fill the GPU by their number, a few lanes take each, in several rounds. That saves
+/// merges, and the half-empty warps of some lengths.
+inline std::optional<Index> lanes_for_each_column(const Program& program, int items) {
+  const Index length = program.extent[0];
+  if (!program.reduces(0) || program.reduced_count() != length || length <= Index{32} * items) return {};
+  if (program.result_count() >= 8192 && warp_use(length, items) < 70) return 16;
+  const bool is_light = items == 16 && program.inputs[0].type == Type::float32;
+  if (is_light && program.result_count() >= 2048 && length <= 4096) return 32;
+  return {};
 }
 
 /// A sector that two blocks write in parts can cost a trip to memory, so floats in long columns go in wider tiles.

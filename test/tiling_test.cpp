@@ -85,6 +85,21 @@ CAYLEY_TEST_ALL("sums on every tiling", "[tiling]") {
   });
 }
 
+CAYLEY_TEST_REAL("folds of many columns or of many tiny pages agree with those of the transpose", "[tiling]") {
+  using M = Matrix<TestType>;
+  for (const Shape shape : {Shape{1501, 2049}, Shape{513, 8193}, Shape{517, 3, 2741}, Shape{11, 8, 12'001}}) {
+    CAPTURE(shape);
+    const M a = floor(1000 * M::uniform(shape, 1));
+    const M flipped = transpose(a);
+    for (const auto& [axis, across] :
+         {std::pair{Axis::each_column, Axis::each_row}, {Axis::each_row, Axis::each_column}}) {
+      CHECK(same(sum(a, axis), transpose(sum(flipped, across))));
+      CHECK(same(min(a, axis), transpose(min(flipped, across))));
+      CHECK(same(argmax(a, axis), transpose(argmax(flipped, across))));
+    }
+  }
+}
+
 CAYLEY_TEST_ALL("fused sums on every tiling", "[tiling]") {
   using T = TestType;
   on_every_shape<T>([](const ConstView<T>& a, const Reference& r) {

@@ -31,20 +31,10 @@ struct Space {
   bool is_folded, has_crosswise;
 };
 
-/// Whether warps with their items end to end along dimension 0 would be well used.
-bool fills_warps(const Program& program, Index length, int items) {
-  const Index span = warp * items;
-  if (program.reduction) return length >= span / 2;
-  // A block that spans whole columns writes one unbroken run.
-  if (length <= most_threads) return false;
-  const Index least_percent = program.has_plain_inputs() ? 66 : 75;
-  return length <= span || 100 * length >= least_percent * divide_up(length, span) * span;
-}
-
-/// Dimension 0 if it fills the warps, and otherwise the longest. A fold's must be reduced.
+/// Dimension 0 or the longest. A fold's must be reduced.
 int choose_item_dimension(const Program& program, const Space& space, int items) {
   const auto length = [&](int d) { return !space.is_folded || program.reduces(d) ? space.extent[d] : 0; };
-  if (fills_warps(program, length(0), items)) return 0;
+  if (keeps_items_in_columns(program, length(0), items)) return 0;
   return std::ranges::max({0, 1, 2}, {}, length);
 }
 
@@ -59,6 +49,7 @@ Index choose_width(const Program& program, const Space& space, int item_dimensio
     if (space.is_folded && program.reduced_count() > Index{4} * items) most = std::min(most, narrow_width);
     return divide_up(extent, divide_up(extent, most));
   }
+  if (const auto lanes = lanes_for_each_column(program, items)) return *lanes;
   const Index needed = divide_up(extent, items);
   if (needed <= warp) return std::min(needed, most);
   return std::min(most, divide_up(divide_up(needed, divide_up(needed, most)), warp) * warp);
@@ -126,6 +117,7 @@ Index choose_parts(const kernels::Tiling& tiling, const kernels::Folding& foldin
                                                       kernel.shared_bytes),
         "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
   const Index wave = Index{resident} * multiprocessors;
+  if (reduced <= 8 && 2 * kept >= wave) return 1;
   constexpr Index tiles_of_a_block = 2;
   constexpr Index most_waves = 8;
   const Index waves = std::clamp<Index>(kept * reduced / (wave * tiles_of_a_block), 1, most_waves);
@@ -163,7 +155,7 @@ Plan plan(const Program& program, const ElementKernel& kernel, int multiprocesso
 
   Plan plan{tiling_for(program, threads, item_dimension, kernel.items), {}, {}, 0};
   plan.folding = folding_for(program, threads, plan.tiling);
-  if (space.is_folded)
+  if (space.is_folded && !lanes_for_each_column(program, kernel.items))
     plan.folding.parts = narrow<unsigned>(choose_parts(plan.tiling, plan.folding, kernel, multiprocessors));
   std::ranges::copy(threads, plan.threads.begin());
   plan.blocks = plan.tiling.kept.all * plan.folding.parts;
