@@ -40,7 +40,7 @@ SANITIZER_SIZES = {
     "entrywise": "3x5 301x7x2:block",
     "rearranging": "3x5 301x70:block 17x19x33",
     "reducing": "3x5 301x70:block 49153x3 200x2x1500 17000x64",
-    "products": "3x5 33000x6 7x5x40 29x27x32:block 70x67",
+    "products": "3x5 33000x6 7x5x40 29x27x32:block 17x113x32 70x67",
     "solvers": "2x2x40 7x7x300 23x23x5 59 75x75x3 131x131x2 389:block",
     "decompositions": "6 7x7x40 37x21x3:block 101",
     "transfers": "3x5 257x311:block",
