@@ -130,6 +130,7 @@ template <class T, class Team>
 CAYLEY_PORTABLE void dither(const Team& team, Page<T> a, Index n, double size) {
   using R = Real<T>;
   share_entries(team, n, n, [&](Index i, Index j) {
+    if (i < j) a(i, j) = T(0);  // A small page is copied whole, so that this side must be set too.
     if (i <= j) return;
     const auto uniform = element::random_pair(element::philox(0, 0, i + j * n), false, R(1));
     const R ulps = (2 * uniform.re - 1) * element::epsilon<R>;
