@@ -137,15 +137,15 @@ constexpr bool prefers_outer_product(const Gemm& call) {
   return call.route == Route::fastest && is_outer_product(call);
 }
 
-/// A block's registers hold all tiles of the triangle.
-constexpr Index largest_gram_product(bool is_complex) { return is_complex ? 96 : 128; }
+/// A block's registers hold all tiles of the triangle. A warp has one complex tile, or up to three real ones.
+constexpr Index largest_gram_product(bool is_complex, int tiles_of_a_warp = 3) {
+  if (is_complex) return 96;
+  return tiles_of_a_warp < 3 ? 112 : 128;
+}
 
-/// The largest real page whose block leaves room for a second on its multiprocessor, so that one multiplies while the
-/// other reads or writes.
-constexpr Index largest_gram_page(int tiles_of_a_warp) { return tiles_of_a_warp == 2 ? 112 : 128; }
-
-constexpr int gram_tiles_of_a_warp(const Gemm& call, Index multiprocessors) {
-  if (call.n > largest_gram_page(2)) return 3;
+/// With fewer warps, two blocks share a multiprocessor, and one multiplies while the other reads or writes.
+constexpr int real_gram_tiles_of_a_warp(const Gemm& call, Index multiprocessors) {
+  if (call.n > largest_gram_product(false, 2)) return 3;
   return call.n > 80 && call.pages > multiprocessors ? 2 : 1;
 }
 

@@ -12,8 +12,10 @@ constexpr int code_size(Function function, Type type) {
                        function == Function::arg || function == Function::divide || function == Function::sigmoid ||
                        function == Function::sigmoid_gradient || function == Function::sigmoid_cross_entropy;
   if (type == Type::complex64 && is_elementary) return 40;
-  if (is_complex(type) && function != Function::abs) return !is_long ? 2 : type == Type::complex64 ? 64 : 128;
-  return !is_long && !is_complex(type) ? 1 : real_type(type) == Type::float32 ? 8 : 16;
+  const int long_real = real_type(type) == Type::float32 ? 8 : 16;
+  if (!is_complex(type)) return is_long ? long_real : 1;
+  if (function == Function::abs) return long_real;
+  return is_long ? 8 * long_real : 2;
 }
 
 /// Enough to keep the memory busy, as far as the registers and the compile time allow. Boxes, positions, tiles and

@@ -117,7 +117,7 @@ Index choose_parts(const kernels::Tiling& tiling, const kernels::Folding& foldin
                                                       kernel.shared_bytes),
         "cudaOccupancyMaxActiveBlocksPerMultiprocessor");
   const Index wave = Index{resident} * multiprocessors;
-  if (reduced <= 8 && 2 * kept >= wave) return 1;
+  if (reduced <= 8 && 2 * kept >= wave) return 1;  // The merge would cost more than the idle half does.
   constexpr Index tiles_of_a_block = 2;
   constexpr Index most_waves = 8;
   const Index waves = std::clamp<Index>(kept * reduced / (wave * tiles_of_a_block), 1, most_waves);

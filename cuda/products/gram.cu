@@ -18,8 +18,7 @@ constexpr int threads_for(Index n, int tiles_of_a_warp) {
 }
 
 template <class T, int Tiles>
-inline constexpr int most_threads =
-    threads_for(element::is_complex<T> ? largest_gram_product(true) : largest_gram_page(std::max(Tiles, 2)), Tiles);
+inline constexpr int most_threads = threads_for(largest_gram_product(element::is_complex<T>, Tiles), Tiles);
 
 /// The terms in each of two stages, of which one is filled while the other is multiplied.
 template <class T>
@@ -155,7 +154,7 @@ void multiply_gram(Lane& lane, const Gemm& call) {
                    2 * (call.n | 1) * sizeof(Line<T>), gram);
     };
     if constexpr (!element::is_complex<T>) {
-      const int tiles = gram_tiles_of_a_warp(call, lane.gpu().multiprocessors);
+      const int tiles = real_gram_tiles_of_a_warp(call, lane.gpu().multiprocessors);
       if (tiles == 3) return launch.template operator()<3>();
       if (tiles == 2) return launch.template operator()<2>();
     }
