@@ -5,6 +5,7 @@
 #include "runtime/status.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace cayley::detail::cuda {
 namespace {
@@ -18,8 +19,9 @@ constexpr Index largest_state = 24;
 
 /// What a block's threads share out. That leaves out short folds, which each thread makes on its own.
 struct Space {
-  explicit Space(const Program& program)
+  Space(const Program& program, int items)
       : extent(program.extent),
+        column_lanes(lanes_for_each_column(program, items)),
         is_folded(program.reduction && !has_short_folds(program)),
         has_crosswise(std::ranges::any_of(program.inputs, &Input::crosswise)) {
     for (int d = 0; d < dimensions; ++d) {
@@ -28,6 +30,7 @@ struct Space {
   }
 
   Threads extent;
+  std::optional<Index> column_lanes;  ///< If set, no column is split between blocks.
   bool is_folded, has_crosswise;
 };
 
@@ -49,7 +52,7 @@ Index choose_width(const Program& program, const Space& space, int item_dimensio
     if (space.is_folded && program.reduced_count() > Index{4} * items) most = std::min(most, narrow_width);
     return divide_up(extent, divide_up(extent, most));
   }
-  if (const auto lanes = lanes_for_each_column(program, items)) return *lanes;
+  if (space.column_lanes) return *space.column_lanes;
   const Index needed = divide_up(extent, items);
   if (needed <= warp) return std::min(needed, most);
   return std::min(most, divide_up(divide_up(needed, divide_up(needed, most)), warp) * warp);
@@ -146,7 +149,7 @@ kernels::Folding folding_for(const Program& program, const Threads& threads, con
 }  // namespace
 
 Plan plan(const Program& program, const ElementKernel& kernel, int multiprocessors) {
-  const Space space(program);
+  const Space space(program, kernel.items);
   const bool is_tiled = program.is_tiled();
   const int item_dimension = is_tiled ? 1 : choose_item_dimension(program, space, kernel.items);
   const Index width = kernels::tile_width(kernel.items);
@@ -155,7 +158,7 @@ Plan plan(const Program& program, const ElementKernel& kernel, int multiprocesso
 
   Plan plan{tiling_for(program, threads, item_dimension, kernel.items), {}, {}, 0};
   plan.folding = folding_for(program, threads, plan.tiling);
-  if (space.is_folded && !lanes_for_each_column(program, kernel.items))
+  if (space.is_folded && !space.column_lanes)
     plan.folding.parts = narrow<unsigned>(choose_parts(plan.tiling, plan.folding, kernel, multiprocessors));
   std::ranges::copy(threads, plan.threads.begin());
   plan.blocks = plan.tiling.kept.all * plan.folding.parts;

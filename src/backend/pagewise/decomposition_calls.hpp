@@ -61,7 +61,7 @@ struct Decompose : Pages {
 /// eigh that is only the lower triangle.
 struct Stage : Pages {
   Method method;
-  bool dithers;  ///< For cuSOLVER's eigh.
+  bool dithers;  ///< For cuSOLVER's eigh. That also zeroes the upper triangle.
   StridedPages a;
   void* work;
   int* exponents;
