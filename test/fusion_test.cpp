@@ -42,6 +42,22 @@ CAYLEY_TEST_ALL("single operations compile nothing", "[fusion]") {
   CHECK(kernels_loaded() == before);
 }
 
+TEST_CASE("a large sum of floats is right and compiles nothing, on both routes", "[fusion]") {
+  const Reference a = whole({1031, 1021}, 1, Field::real);
+  const Reference b = whole({1031, 1021}, 2, Field::real);
+  for (const Route route : both_routes) {
+    const OnRoute scope(route);
+    const Matrix<float> x = upload<float>(a);
+    const View<float> y = embedded<float>(b);
+    const std::uint64_t before = kernels_loaded();
+    const Matrix<float> twice = x + x;
+    y = 2 * x - 0.5 * y;
+    CHECK(kernels_loaded() == before);
+    CHECK(same(twice, 2 * a));
+    CHECK(same(y, 2 * a - 0.5 * b));
+  }
+}
+
 TEST_CASE("a shared part is computed once, or this would take 2^60 steps", "[fusion]") {
   const Mat a = whole<double>({5, 3}, 1);
   const auto doubled = [](auto x) {

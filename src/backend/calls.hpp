@@ -83,6 +83,7 @@ struct Geam {
   Shape shape;
   Number alpha, beta;
   BlasMatrix a, b, c;
+  Route route;
 };
 
 /// The same sum as an arranged element program, for where BLAS has no such call.

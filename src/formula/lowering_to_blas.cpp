@@ -164,7 +164,8 @@ Lowering::Outcome Lowering::try_sum(const Window& destination, const NodePtr& no
   }
   Submission call;
   call.submit(Geam{destination.type, destination.shape, as_number(first.factor), as_number(has_two ? second.factor : 0),
-                   a->at(call.read(a->window)), b->at(call.read(b->window)), c->at(call.write(destination))});
+                   a->at(call.read(a->window)), b->at(call.read(b->window)), c->at(call.write(destination)),
+                   current_route()});
   return Outcome::done;
 }
 
