@@ -31,6 +31,10 @@ for shared in OFF ON; do
     -DBUILD_SHARED_LIBS=$shared -UCAYLEY_INSTALL
   cmake --build "$1/fetched"
   (cd "$outside" && "$1/fetched/app")
+  if grep -e '-x cu ' "$1/fetched/compile_commands.json" | grep -vP '^(?!.*fast.math).*ASSERTIONS.*PARENTS_MACRO'; then
+    echo "nvcc should get the parent's macros, and no fast math" >&2
+    exit 1
+  fi
 
   cmake --install "$1/fetched" --prefix "$outside/parent"
   if [[ -e $outside/parent ]]; then

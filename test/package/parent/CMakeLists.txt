@@ -7,15 +7,23 @@ include(FetchContent)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CUDA_STANDARD 17)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-set(CMAKE_CXX_FLAGS -ffast-math)
+set(CMAKE_CXX_FLAGS "-ffast-math -D_GLIBCXX_ASSERTIONS")
+set(CMAKE_CUDA_FLAGS_NONE --use_fast_math)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Werror -Wpedantic -Wconversion -Wold-style-cast "$<$<CXX_COMPILER_ID:GNU,Clang>:-Og;-fno-rtti>"
+  -ffast-math -fvisibility=hidden -DPARENTS_MACRO)
 
 function(describe_settings result)
   foreach(name IN ITEMS BUILD_SHARED_LIBS BUILD_TESTING CMAKE_BUILD_TYPE CMAKE_CXX_EXTENSIONS CMAKE_CXX_FLAGS
       CMAKE_CXX_STANDARD CMAKE_CXX_VISIBILITY_PRESET CMAKE_CUDA_STANDARD CMAKE_POSITION_INDEPENDENT_CODE
-      CMAKE_RUNTIME_OUTPUT_DIRECTORY CPACK_GENERATOR)
+      CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_UNITY_BUILD CPACK_GENERATOR)
     string(APPEND text "${name}=${${name}}\n")
   endforeach()
-  set(${result} "${text}" PARENT_SCOPE)
+  get_directory_property(options COMPILE_OPTIONS)
+  set(${result} "${text}${options}\n" PARENT_SCOPE)
 endfunction()
 
 function(require_only_the_library folder)

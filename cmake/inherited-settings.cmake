@@ -1,0 +1,26 @@
+# Keeps from the library those settings of a user's, or of a parent project's, that would break it. The changes end with
+# this folder.
+
+# The sources have private names in common, and the kernels need no device link.
+set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_CUDA_SEPARABLE_COMPILATION OFF)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE};${CMAKE_CONFIGURATION_TYPES}" suffixes)
+list(TRANSFORM suffixes PREPEND _)
+foreach(suffix IN ITEMS "" ${suffixes})
+  string(REGEX REPLACE "--?(use_fast_math|ftz[= ]true|prec-(div|sqrt)[= ]false)" ""
+    CMAKE_CUDA_FLAGS${suffix} "${CMAKE_CUDA_FLAGS${suffix}}")
+  # Both compilers must lay out the standard containers alike.
+  string(REGEX MATCHALL " -D_GLIBCXX_[^ ]+" layout " ${CMAKE_CXX_FLAGS${suffix}}")
+  string(APPEND CMAKE_CUDA_FLAGS${suffix} ${layout})
+endforeach()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
+  set(CMAKE_CUDA_VISIBILITY_PRESET default)
+
+  # The parent's options are meant for its own compiler, and nvcc misreads some, such as -Werror. It gets only the macros.
+  get_directory_property(options COMPILE_OPTIONS)
+  set_directory_properties(PROPERTIES COMPILE_OPTIONS
+    "$<$<COMPILE_LANGUAGE:CXX>:${options};-w;-frtti;-fvisibility=default>;$<FILTER:$<1:${options}>,INCLUDE,^-D>")
+endif()
