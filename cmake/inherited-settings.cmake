@@ -17,10 +17,18 @@ endforeach()
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
-  set(CMAKE_CUDA_VISIBILITY_PRESET default)
 
-  # The parent's options are meant for its own compiler, and nvcc misreads some, such as -Werror. It gets only the macros.
+  # The parent's headers could have the names of ours.
+  set_directory_properties(PROPERTIES INCLUDE_DIRECTORIES "")
+
+  # Its options are meant for its own compiler, and nvcc misreads some, such as -Werror. So nvcc gets only the macros.
   get_directory_property(options COMPILE_OPTIONS)
   set_directory_properties(PROPERTIES COMPILE_OPTIONS
-    "$<$<COMPILE_LANGUAGE:CXX>:${options};-w;-frtti;-fvisibility=default>;$<FILTER:$<1:${options}>,INCLUDE,^-D>")
+    "$<FILTER:$<1:${options}>,INCLUDE,$<IF:$<COMPILE_LANGUAGE:CXX>,.,^-D>>")
+
+  # The last flag counts. That also undoes those of add_definitions, which CMake gives no way to read.
+  remove_definitions(-Werror)
+  add_compile_options(-w -frtti -fvisibility=default
+    -std=c++$<IF:$<COMPILE_LANGUAGE:CXX>,${CMAKE_CXX_STANDARD},${CMAKE_CUDA_STANDARD}>
+    $<$<COMPILE_LANGUAGE:CUDA>:-fno-fast-math>)
 endif()

@@ -31,7 +31,7 @@ for shared in OFF ON; do
     -DBUILD_SHARED_LIBS=$shared -UCAYLEY_INSTALL
   cmake --build "$1/fetched"
   (cd "$outside" && "$1/fetched/app")
-  if grep -e '-x cu ' "$1/fetched/compile_commands.json" | grep -vP '^(?!.*fast.math).*ASSERTIONS.*PARENTS_MACRO'; then
+  if grep -e '-x cu ' "$1/fetched/compile_commands.json" | grep -vP '^(?!.*(use_fast_|-ffast-)math).*ASSERTIONS.*PARENTS_MACRO'; then
     echo "nvcc should get the parent's macros, and no fast math" >&2
     exit 1
   fi

@@ -14,7 +14,10 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Werror -Wpedantic -Wconversion -Wold-style-cast "$<$<CXX_COMPILER_ID:GNU,Clang>:-Og;-fno-rtti>"
-  -ffast-math -fvisibility=hidden -DPARENTS_MACRO)
+  -ffast-math -fvisibility=hidden -std=c++20 -DPARENTS_MACRO)
+add_definitions(-Werror -std=c++17)
+file(WRITE ${PROJECT_BINARY_DIR}/support/text.hpp "#error Cayley has a header of this name\n")
+include_directories(${PROJECT_BINARY_DIR})
 
 function(describe_settings result)
   foreach(name IN ITEMS BUILD_SHARED_LIBS BUILD_TESTING CMAKE_BUILD_TYPE CMAKE_CXX_EXTENSIONS CMAKE_CXX_FLAGS
