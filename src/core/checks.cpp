@@ -4,6 +4,11 @@
 
 #include <algorithm>
 
+std::format_context::iterator std::formatter<cayley::Shape>::format(const cayley::Shape& shape,
+                                                                    std::format_context& context) const {
+  return std::formatter<std::string>::format(cayley::detail::describe(shape), context);
+}
+
 namespace cayley::detail {
 
 void require_valid(const char* operation, const Shape& shape) {

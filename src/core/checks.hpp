@@ -11,9 +11,8 @@
 
 template <>
 struct std::formatter<cayley::Shape> : std::formatter<std::string> {
-  auto format(const cayley::Shape& shape, auto& context) const {
-    return std::formatter<std::string>::format(cayley::detail::describe(shape), context);
-  }
+  /// As a template, this would add seconds to the compilation of each file that uses it.
+  std::format_context::iterator format(const cayley::Shape& shape, std::format_context& context) const;
 };
 
 namespace cayley::detail {
