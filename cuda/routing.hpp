@@ -185,18 +185,15 @@ inline bool uses_small_product(const Gemm& call) {
   return longest <= 24 || (call.n == 1 && longest <= 96 && call.m * call.k * size_of(call.type) <= 40 << 10);
 }
 
-/// Sgeam falls short of the memory's bandwidth, which an element kernel reaches unless it must transpose.
-constexpr bool prefers_element_sum(const Geam& call) {
-  return call.route == Route::fastest && call.type == Type::float32 && call.a.op == Op::none && call.b.op == Op::none &&
-         call.shape.rows * call.shape.cols >= 1 << 20;
-}
-
 /// cuBLAS has no batched geam, and on a long, thin matrix its square tiles are mostly empty. It also takes a real
 /// factor for a complex one, which puts NaN beside an infinite part.
 constexpr bool uses_cublas_geam(const Geam& call) {
   const auto [rows, cols, pages] = call.shape;
   const auto is_real = [](const Number& factor) { return factor.re != 0 && factor.im == 0; };
   if (is_complex(call.type) && (is_real(call.alpha) || is_real(call.beta))) return false;
+  // Sgeam falls short of the memory's bandwidth, which an element kernel reaches unless it must transpose.
+  const bool transposes = call.a.op != Op::none || call.b.op != Op::none;
+  if (call.route == Route::fastest && call.type == Type::float32 && !transposes && rows * cols >= 1 << 20) return false;
   return pages == 1 && (std::min(rows, cols) >= 32 || std::max(rows, cols) <= 16384);
 }
 

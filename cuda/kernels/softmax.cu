@@ -34,13 +34,6 @@ struct Larger {
   }
 };
 
-struct Sum {
-  template <class T>
-  __device__ __forceinline__ T operator()(T a, T b) const {
-    return a + b;
-  }
-};
-
 /// Gives each lane of a line the merge of them all.
 template <class V, class Merge>
 __device__ __forceinline__ V merge_line(V value, Merge merge, bool lanes_are_neighbours, V* shared) {
@@ -137,7 +130,7 @@ __device__ __forceinline__ T top_of_line(const Job<T>& job, T own) {
 template <class T>
 __device__ __forceinline__ T total_of_line(const Job<T>& job, T own) {
   __shared__ T totals[most_threads];
-  return merge_line(own, Sum(), job.lanes_are_neighbours, totals);
+  return merge_line(own, Plus(), job.lanes_are_neighbours, totals);
 }
 
 template <class T, int K>
@@ -165,7 +158,7 @@ __global__ void __launch_bounds__(most_threads) spread_softmax(const __grid_cons
   hopper::cluster_wait();
   const T* other = hopper::in_block(threadIdx.x % softmax_cluster, published);
   const T top = merge_neighbours(other[0], softmax_cluster, Larger());
-  const T total = merge_neighbours(other[1] * weight(other[0], top), softmax_cluster, Sum());
+  const T total = merge_neighbours(other[1] * weight(other[0], top), softmax_cluster, Plus());
   // No block may end while another still reads its memory.
   hopper::cluster_arrive();
   share.store(weight(own_top, top) / total);

@@ -30,6 +30,13 @@ __device__ __forceinline__ V from_partner(V value, int distance, unsigned lanes 
   return by_words(value, [&](unsigned word) { return __shfl_xor_sync(lanes, word, distance); });
 }
 
+struct Plus {
+  template <class V>
+  __device__ __forceinline__ V operator()(V a, V b) const {
+    return a + b;
+  }
+};
+
 /// Gives each of `count` neighbours in a warp, a power of two, the merge of them all.
 template <class V, class Merge>
 __device__ __forceinline__ V merge_neighbours(V value, int count, Merge merge) {

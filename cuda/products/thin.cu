@@ -88,7 +88,7 @@ __global__ void add_shares_kernel(const __grid_constant__ Product<T> p, const Wi
 #pragma unroll 8
   for (int share = lane(); share < share_count; share += warp_size)
     sum = sum + shares[blockIdx.x * share_count + share];
-  sum = merge_neighbours(sum, warp_size, [](Wide<T> a, Wide<T> b) { return a + b; });
+  sum = merge_neighbours(sum, warp_size, Plus());
   if (lane() == 0) p.finish(blockIdx.x % p.m, blockIdx.x / p.m, sum);
 }
 

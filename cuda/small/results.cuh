@@ -177,7 +177,7 @@ __device__ Solved<typename S::T> substitute(const SharedPage<S>& lu, const Fused
       }
     }
     if (is_probe) {
-      length = merge_neighbours(length, S::lanes, [](Real<T> p, Real<T> q) { return p + q; });
+      length = merge_neighbours(length, S::lanes, Plus());
       solved.longest_probe = element::larger(solved.longest_probe, length);
     }
   }
