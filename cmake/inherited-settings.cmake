@@ -1,5 +1,4 @@
-# Keeps from the library those settings of a user's, or of a parent project's, that would break it. The changes end with
-# this folder.
+# Undoes the settings of a user or a parent project that would break the library. The parent's own targets keep them.
 
 # The sources have private names in common, and the kernels need no device link.
 set(CMAKE_UNITY_BUILD OFF)

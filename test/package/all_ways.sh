@@ -14,6 +14,8 @@ install_and_use() {
     -P "$here/install_and_use.cmake"
 }
 
+nvcc_commands() { grep -e '-x cu ' "$1/fetched/compile_commands.json"; }
+
 for shared in ON OFF; do
   echo "== clang++, without CUDA, shared $shared: a moved prefix, pkg-config and an archive"
   cmake -S "$root" -B "$1/alone" -G Ninja -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_BUILD_TYPE=None -DCAYLEY_CUDA=OFF \
@@ -31,7 +33,7 @@ for shared in OFF ON; do
     -DBUILD_SHARED_LIBS=$shared -UCAYLEY_INSTALL
   cmake --build "$1/fetched"
   (cd "$outside" && "$1/fetched/app")
-  if grep -e '-x cu ' "$1/fetched/compile_commands.json" | grep -vP '^(?!.*(use_fast_|-ffast-)math).*ASSERTIONS.*PARENTS_MACRO'; then
+  if nvcc_commands "$1" | grep -E '(use_fast_|-ffast-)math' || nvcc_commands "$1" | grep -v 'ASSERTIONS.*PARENTS_MACRO'; then
     echo "nvcc should get the parent's macros, and no fast math" >&2
     exit 1
   fi
