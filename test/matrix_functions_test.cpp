@@ -64,6 +64,18 @@ TEST_CASE("expm refuses what has no finite answer", "[expm]") {
   CHECK(expm(Mat()).shape() == Shape(0, 0));
 }
 
+CAYLEY_TEST_ALL("expm of a huge matrix is zero only if the true exponential is", "[expm]") {
+  using M = Matrix<TestType>;
+  for (int exponent = 52; exponent < 80; ++exponent) {
+    CAPTURE(exponent);
+    for (const double scale : {std::ldexp(1.0, exponent), std::ldexp(1.37, exponent)}) {
+      CHECK_REFUSED(expm(scale * M{{0, 1}, {-1, 0}}), NumericalError, "expm", "no digit");
+      CHECK_REFUSED(expm(scale * M{{-1, 1}, {2, -2}}), NumericalError, "expm", "no digit");
+      CHECK(same(expm(scale * M{{-1, 1}, {1, -2}}), M::zeros({2, 2})));
+    }
+  }
+}
+
 CAYLEY_TEST_ALL("matrix_power is the repeated product, of the inverse for a negative power", "[power]") {
   using T = TestType;
   const auto a = well_conditioned<T>(6, 3, 1);

@@ -98,11 +98,15 @@ Value long_taylor(const ScaledPowers& x) {
   return computed((sum(b3) + y) * y + (sum(rest) + (constant_3 + 2 * constant_4) * y));
 }
 
-/// Each squaring doubles the relative error. That harms nothing only where the result has decayed to zero.
-void require_digits(const Subject& subject, const Window& x, const Window& squarings, double most) {
-  const double limit = -std::log2(8 * epsilon_of(x.type));
-  if (most < limit) return;
-  const Value that_count = entrywise(Function::select, frobenius_norm(x), squarings, 0);
+/// Each squaring doubles the relative error, and this many leave no digit.
+int squarings_to_noise(Type type) { return -std::ilogb(8 * epsilon_of(type)); }
+
+/// That harms nothing only where X has decayed to zero. Rounding alone can take it there, so the decay must already
+/// show in an `early` power, which still has a digit.
+void require_digits(const Subject& subject, const Window& early, const Window& x, const Window& squarings) {
+  const double limit = squarings_to_noise(x.type);
+  const Value remains = frobenius_norm(x) + entrywise(Function::less, 0.5, frobenius_norm(early));
+  const Value that_count = entrywise(Function::select, remains, squarings, 0);
   const std::vector<Index> lost = pages_not_below(download_real(operation, computed(that_count)), limit);
   if (lost.empty()) return;
   fail<NumericalError>(operation, "{} has so large a norm that no digit of its exponential could be trusted",
@@ -136,12 +140,15 @@ Window expm(const NodePtr& a) {
       reach > reach_of_9(a->type) ? long_taylor(powers) : short_taylor(powers, reach > reach_of_6(a->type) ? 3 : 2);
   Window x = materialize(terms);
   write(operation, diagonal(x), entrywise(Function::add, diagonal(x), 1));
+  const int limit = squarings_to_noise(a->type);
+  Window early;
   for (int done = 0; done < largest[1]; ++done) {
+    if (done == limit - 3) early = x;
     const Value square = x * Value(x);
     const Value goes_on = entrywise(Function::less, done, each_page(powers.squarings()));
     x = computed(done < -largest[2] ? square : entrywise(Function::select, goes_on, square, x));
   }
-  require_digits(subject, x, powers.squarings(), largest[1]);
+  if (largest[1] >= limit) require_digits(subject, early, x, powers.squarings());
   vet(subject, x).require_none();
   return x;
 }
