@@ -34,6 +34,14 @@ TEST_CASE("from_eigen takes any layout, block or expression", "[eigen]") {
   CHECK_REFUSED(to_eigen(Mat::ones({2, 2, 3})), ShapeError, "to_eigen", "2x2x3");
 }
 
+TEST_CASE("strided slices are read and written", "[eigen]") {
+  Eigen::MatrixXd m{{1, 2}, {3, 4}, {5, 6}};
+  CHECK(same(from_eigen(m(Eigen::seq(0, 2, 2), Eigen::all)), Mat{{1, 2}, {5, 6}}));
+  CHECK(same(from_eigen(m(Eigen::seq(2, 1, -1), Eigen::all)), Mat{{5, 6}, {3, 4}}));
+  to_eigen(Mat{{7, 8}, {9, 0}}, m(Eigen::seq(0, 2, 2), Eigen::all));
+  CHECK(same(from_eigen(m), Mat{{7, 8}, {3, 4}, {9, 0}}));
+}
+
 TEST_CASE("from_eigen takes maps with any strides", "[eigen]") {
   using Strided = Eigen::Map<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
   const std::array<double, 9> values{0, 1, 2, 3, 4, 5, 6, 7, 8};

@@ -16,9 +16,11 @@ using Derived = std::remove_cvref_t<decltype(std::declval<E>().derived())>;
 template <class E>
 concept Dense = std::is_base_of_v<Eigen::DenseBase<Derived<E>>, std::remove_cvref_t<E>>;
 
-/// A matrix, array, map or block whose entries lie in memory, a stride apart.
+/// A matrix, array, map or block whose entries lie in memory, a stride apart. Eigen 3.4 also flags strided slices,
+/// but gives no way to their memory.
 template <class E>
-concept InMemory = Dense<E> && (std::remove_cvref_t<E>::Flags & Eigen::DirectAccessBit) != 0;
+concept InMemory =
+    Dense<E> && (std::remove_cvref_t<E>::Flags & Eigen::DirectAccessBit) != 0 && requires(E& m) { m.data(); };
 
 template <class T, int Order = Eigen::ColMajor>
 using Plain = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Order>;
