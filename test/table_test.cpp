@@ -225,7 +225,10 @@ TEST_CASE("load refuses a missing value", "[files]") {
   check_refused(",2,3\n4,5,6\n", "1: column 1 is empty");
   check_refused("1\t2\n\t4\n", "2: column 1 is empty");
   check_refused("x,y\n,2\n,4\n", "2: column 1 is empty");
-  check_refused("x,y,z\n1,2,\n4,5,\n", "2: the row has 2 cells, but the header on line 1 has 3");
+  check_refused("x,y,z\n1,2,\n4,5,\n", "2: column 3 is empty; write a number, or nan");
+  check_refused("x,y,z\r\n1,2,3\r\n4,5,\r\n", "3: column 3 is empty");
+  check_refused("1.5,\n2.5,1.0\n", "1: column 2 is empty");
+  check_refused("1\t2\n3\t\n", "2: column 2 is empty");
   check_refused("x\n1.0\n\"\"\n", "3: column 1 is empty");
   check_refused("1 2\n3 #N/A\n", "2: column 2 is \"#N/A\", which is not a number; write a number, or nan");
 }
@@ -239,6 +242,17 @@ TEST_CASE("load never takes a faulty first row for a header or a comment", "[fil
   for (const std::string first : {"x,2,3", "1,2,x", "1,x", "x,1,2,3", "name,2023,2024", "nan,x,y"}) {
     check_refused(first + "\n\n4,5,6\n", "1: the line is neither a row nor a header");
     check_refused("x,y,z\n" + first + "\n\n4,5,6\n", "2: the line is neither a row nor a header");
+  }
+}
+
+TEST_CASE("a spreadsheet's error in any language does not turn its row into a comment", "[files]") {
+  for (const std::string error : {"#\u041D/\u0414", "#\xCD/\xC4", "#I/T", "#YOK", "#HI\u00C1NYZIK",
+                                  "#NEN\u00CD_K_DISPOZICI", "#NOM ?", "#GETTING_DATA", "########"}) {
+    check_refused("1,5;2\n" + error + ";3\n4;5\n", "2: column 1 is ");
+    check_refused(error + ";3\n4;5\n", "1: ");
+  }
+  for (const std::string comment : {"########", "####;;", "### 2 rows", "#m/s;kg", "#1/2", "#TIME;VALUE", "#7;8"}) {
+    check_read(comment + "\n1;2\n" + comment + "\n3;4\n", {{1, 2}, {3, 4}});
   }
 }
 
@@ -275,7 +289,11 @@ TEST_CASE("load drops only an index that has no name and counts the rows", "[fil
   check_read("\"Title\"\n\"1\",\"5.5\"\n\"2\",\"6\"\n", {{1, 5.5}, {2, 6}});
   check_read("My data\n1 2 3\n4 5 6\n", {{1, 2, 3}, {4, 5, 6}});
   check_refused(",x\n0,5\n2,6\n", "3: the first column has no name, but \"2\" does not count the rows");
-  check_refused("x y\n0 5 6\n1 7 8\n", "1: the line has one word fewer than the table has columns");
+  check_refused("x y\n0 5 6\n1 7 8\n", "1: the line has one name fewer than the table has columns");
+  check_refused("\t% change\tb\n0\t7\t3.5\n1\t8\t4.5\n", "1: the line has one name fewer");
+  check_refused("\t# of items\n0\t7\n1\t8\n", "1: the line has one name fewer");
+  check_read("#\t% change\n0\t7\n1\t8\n", {{0, 7}, {1, 8}});
+  check_read("\t# an indented comment\n5\t7\n1\t8\n", {{5, 7}, {1, 8}});
   check_refused("x,y\n0,5,6\n1,7,8\n", "2: the row has 3 cells, but the header on line 1 has 2");
 }
 

@@ -19,11 +19,27 @@ constexpr auto placeholders =
 constexpr auto wide_signs = std::to_array<std::string_view>(
     {"\u2212", "\u2013", "\u00A0", "\uFEFF", "\u20AC", "\u00A3", "\u00A5", "\u201C", "\x80", "\xA0", "\xA3"});
 
+/// How the errors begin that have no telling form. Most are translations of #N/A, and some come in two encodings.
+constexpr auto wordlike_errors = std::to_array<std::string_view>(
+    {"#YOK", "#HI\u00C1N", "#HI\xC1N", "#NEN\u00CD", "#NEN\xCD", "#NEDOSTUPN", "#GETTING_DATA", "#NOM ?"});
+
+/// #N/A in any alphabet, but not a unit or a date.
+bool is_slashed_initials(std::string_view cell) {
+  const auto is_lower_or_digit = [](char c) { return (c >= 'a' && c <= 'z') || is_digit(c); };
+  return cell.size() <= 6 && cell.contains('/') && std::ranges::none_of(cell, is_lower_or_digit);
+}
+
 /// #N/A, #DIV/0!, #NAME? and so on. Spreadsheets translate them, so anything of that form counts.
 bool begins_with_spreadsheet_error(std::string_view text) {
   const std::string_view cell = text.substr(0, text.find_first_of(",;|\t "));
-  return cell.starts_with('#') && cell.size() > 2 &&
-         (cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || cell.starts_with("#N/"));
+  if (!cell.starts_with('#') || cell.size() <= 2) return false;
+  if (cell.find_first_not_of('#') == nowhere) {
+    // A value that cannot be shown, if a number's cell follows. Otherwise the line is a rule or a heading.
+    const std::string_view rest = text.substr(cell.size());
+    return rest.size() > 1 && rest[0] != ' ' && (is_digit(rest[1]) || rest[1] == '-');
+  }
+  return cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || is_slashed_initials(cell) ||
+         std::ranges::any_of(wordlike_errors, [&](auto error) { return text.starts_with(error); });
 }
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; }
@@ -68,6 +84,10 @@ bool split(std::string_view line, char delimiter, Cells& cells) {
   if (cells.size() == 1 && line.starts_with('"')) return true;
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return true;
+}
+
+bool ends_with_empty_cell(std::string_view line, char delimiter) {
+  return line.substr(0, line.find_last_not_of(" \r\n") + 1).ends_with(delimiter);
 }
 
 char delimiter_of(std::string_view line, char usual) {

@@ -20,6 +20,9 @@ inline constexpr char blanks = ' ';
 /// stays open.
 bool split(std::string_view line, char delimiter, Cells& cells);
 
+/// Whether `split` leaves out an empty cell at the end.
+[[nodiscard]] bool ends_with_empty_cell(std::string_view line, char delimiter);
+
 /// The delimiter that a row of numbers shows, or `usual` if it shows none.
 [[nodiscard]] char delimiter_of(std::string_view line, char usual);
 

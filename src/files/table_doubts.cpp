@@ -30,8 +30,7 @@ bool is_needlessly_quoted(std::string_view line, std::span<const std::string_vie
 TableDoubts::TableDoubts(const TextReader& reader, const TableStart& start, char usual_delimiter)
     : reader_(reader),
       start_(start),
-      may_have_index_(!start.has_index && start.delimiter == blanks && start.names > 0 &&
-                      start.names + 1 == start.width),
+      may_have_index_(start.may_have_index),
       may_have_numbered_header_(start.names != start.width && !start.has_index),
       may_have_quoted_header_(may_have_numbered_header_),
       may_be_single_column_(start.width > 1 && start.margin == 0 && !start.has_index && !start.is_delimiter_stated &&
@@ -82,7 +81,7 @@ bool TableDoubts::pass_over(Index rows, std::optional<Index> first_index) {
 void TableDoubts::finish() const {
   if (may_have_index_ && rows_ > 1) {
     reader_.fail_at(start_.header_line,
-                    "the line has one word fewer than the table has columns, and the first column may be an index; "
+                    "the line has one name fewer than the table has columns, and the first column may be an index; "
                     "put # before the line to keep that column, or save the table without it");
   }
   if (may_have_numbered_header_ && rows_ > 1) {

@@ -19,6 +19,10 @@ void require_same_columns(const TextReader& reader, const TableStart& start, con
   const std::size_t expected = start.margin + start.width;
   if (cells.size() == expected) return;
   if (cells.size() == 1 && !resembles_number(cells[0])) reader.fail(describe_bad_cell(cells[0], 0));
+  if (cells.size() < expected && ends_with_empty_cell(reader.text(), start.delimiter)) {
+    reader.fail(describe_bad_cell("", cells.size()));
+  }
+  if (cells.size() > expected && start.ends_empty) reader.fail_at(start.first_line, describe_bad_cell("", expected));
   const bool may_be_one_column = start.delimiter == ',' && cells.size() + expected == 3;
   reader.fail(formatted(
       "the row ends at column {}, but the one on line {} ends at column {}{}", cells.size(), start.first_line, expected,

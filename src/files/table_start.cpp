@@ -38,6 +38,8 @@ class StartFinder {
     start_.margin = margin_of(row_);
     start_.width = row_.size() - start_.margin;
     if (start_.width == 0) reader_.fail(describe_bad_cell("", 0));
+    start_.ends_empty = ends_with_empty_cell(reader_.text(), start_.delimiter);
+    weigh_indented_comment();
     if (above_.empty()) return start_;
 
     const bool has_header = read_header(above_.back());
@@ -50,7 +52,7 @@ class StartFinder {
 
  private:
   struct Text {
-    Index line, last_line;
+    Index line = 0, last_line = 0;
     std::string content;
   };
 
@@ -63,7 +65,10 @@ class StartFinder {
       const std::string_view line = without_comment(reader_.text());
       start_.delimiter = delimiter_in(line);
       const bool is_closed = split(line, start_.delimiter, row_);
-      if (row_.empty()) continue;
+      if (row_.empty()) {
+        if (reader_.text().starts_with('\t')) indented_ = {reader_.line(), reader_.line(), std::string(reader_.text())};
+        continue;
+      }
       if (std::ranges::none_of(row_, is_word) && !is_numbered_header(row_)) return true;
       above_.push_back({reader_.line(), reader_.line(), std::string(reader_.text())});
       if (!is_closed) read_to_closing_quote(above_.back());
@@ -98,6 +103,15 @@ class StartFinder {
     text.last_line = reader_.line();
   }
 
+  /// Between tabs, a header that skips the index and goes on with a name like "% change" is also a comment.
+  void weigh_indented_comment() {
+    if (start_.delimiter != '\t' || indented_.line + 1 != start_.first_line || !above_.empty()) return;
+    Cells cells;
+    split(indented_.content, start_.delimiter, cells);
+    start_.may_have_index = cells.size() == row_.size() && margin_of(cells) == start_.margin + 1;
+    start_.header_line = indented_.line;
+  }
+
   /// Whether the last line of text names every column.
   bool read_header(const Text& text) {
     Cells cells;
@@ -117,7 +131,9 @@ class StartFinder {
     if (!is_as_wide && !start_.has_index && (is_padded_title || text.last_line + 1 != reader_.line())) return false;
     start_.names = names;
     start_.header_line = text.line;
+    start_.may_have_index = !start_.has_index && start_.delimiter == blanks && names > 0 && names + 1 == start_.width;
     if (!is_as_wide && !start_.has_index && names > 1 && start_.delimiter != blanks) {
+      if (start_.ends_empty && cells.size() > row_.size()) reader_.fail(describe_bad_cell("", row_.size()));
       reader_.fail(
           formatted("the row has {} cells, but the header on line {} has {}; if that line is a title, put # "
                     "before it",
@@ -163,6 +179,7 @@ class StartFinder {
   TableStart start_;
   Cells row_;
   std::vector<Text> above_;
+  Text indented_;  ///< The last comment that began with a tab.
 };
 
 }  // namespace

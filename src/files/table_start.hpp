@@ -12,7 +12,9 @@ struct TableStart {
   Index first_line = 0;              ///< Of the first row of numbers.
   std::size_t margin = 0;            ///< The empty cells with which each row begins.
   std::size_t width = 0;             ///< The cells after the margin, with an index.
+  bool ends_empty = false;           ///< That first row has an empty cell after those.
   bool has_index = false;            ///< The first column numbers the rows, and the header gives it no name.
+  bool may_have_index = false;       ///< The line above leaves that column without a name, but may be no header.
   std::size_t names = 0;             ///< The cells of the header, or of a title directly above the numbers.
   Index header_line = 0;
 };
