@@ -248,11 +248,13 @@ TEST_CASE("load never takes a faulty first row for a header or a comment", "[fil
 TEST_CASE("a spreadsheet's error in any language does not turn its row into a comment", "[files]") {
   for (const std::string error : {"#\u041D/\u0414", "#\xCD/\xC4", "#I/T", "#YOK", "#HI\u00C1NYZIK",
                                   "#NEN\u00CD_K_DISPOZICI", "#NOM ?", "#GETTING_DATA", "########"}) {
-    check_refused("1,5;2\n" + error + ";3\n4;5\n", "2: column 1 is ");
-    check_refused(error + ";3\n4;5\n", "1: ");
+    const std::string rows = error + ";3\n4;5\n";
+    check_refused("1,5;2\n" + rows, "2: column 1 is ");
+    check_refused(rows, "1: ");
   }
   for (const std::string comment : {"########", "####;;", "### 2 rows", "#m/s;kg", "#1/2", "#TIME;VALUE", "#7;8"}) {
-    check_read(comment + "\n1;2\n" + comment + "\n3;4\n", {{1, 2}, {3, 4}});
+    check_read(comment + "\n1;2\n", {{1, 2}});
+    check_read("1;2\n" + comment + "\n3;4\n", {{1, 2}, {3, 4}});
   }
 }
 
