@@ -246,7 +246,7 @@ TEST_CASE("load never takes a faulty first row for a header or a comment", "[fil
 }
 
 TEST_CASE("a spreadsheet's error in any language does not turn its row into a comment", "[files]") {
-  for (const std::string error : {"#\u041D/\u0414", "#\xCD/\xC4", "#I/T", "#YOK", "#HI\u00C1NYZIK",
+  for (const std::string error : {"#\u041D/\u0414", "#\xCD/\xC4", "#I/T", "#N/a", "#YOK", "#HI\u00C1NYZIK",
                                   "#NEN\u00CD_K_DISPOZICI", "#NOM ?", "#GETTING_DATA", "########"}) {
     const std::string rows = error + ";3\n4;5\n";
     check_refused("1,5;2\n" + rows, "2: column 1 is ");

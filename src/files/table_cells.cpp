@@ -38,7 +38,8 @@ bool begins_with_spreadsheet_error(std::string_view text) {
     const std::string_view rest = text.substr(cell.size());
     return rest.size() > 1 && rest[0] != ' ' && (is_digit(rest[1]) || rest[1] == '-');
   }
-  return cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || is_slashed_initials(cell) ||
+  return cell.ends_with('!') || cell.ends_with('?') || cell == "#NV" || cell.starts_with("#N/") ||
+         is_slashed_initials(cell) ||
          std::ranges::any_of(wordlike_errors, [&](auto error) { return text.starts_with(error); });
 }
 
@@ -87,7 +88,7 @@ bool split(std::string_view line, char delimiter, Cells& cells) {
 }
 
 bool ends_with_empty_cell(std::string_view line, char delimiter) {
-  return line.substr(0, line.find_last_not_of(" \r\n") + 1).ends_with(delimiter);
+  return line.substr(0, line.find_last_not_of(' ') + 1).ends_with(delimiter);
 }
 
 char delimiter_of(std::string_view line, char usual) {
