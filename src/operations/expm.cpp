@@ -100,11 +100,12 @@ Value long_taylor(const ScaledPowers& x) {
 
 /// Each squaring doubles the relative error, and this many leave no digit.
 int squarings_to_noise(Type type) { return -std::ilogb(8 * epsilon_of(type)); }
+/// This many fewer leave about one.
+constexpr int squarings_to_a_digit = 3;
 
-/// That harms nothing only where X has decayed to zero. Rounding alone can take it there, so the decay must already
+/// Noise harms nothing only where X has decayed to zero. Rounding alone can take it there, so the decay must already
 /// show in an `early` power, which still has a digit.
-void require_digits(const Subject& subject, const Window& early, const Window& x, const Window& squarings) {
-  const double limit = squarings_to_noise(x.type);
+void require_digits(const Subject& subject, const Window& early, const Window& x, const Window& squarings, int limit) {
   const Value remains = frobenius_norm(x) + entrywise(Function::less, 0.5, frobenius_norm(early));
   const Value that_count = entrywise(Function::select, remains, squarings, 0);
   const std::vector<Index> lost = pages_not_below(download_real(operation, computed(that_count)), limit);
@@ -143,12 +144,12 @@ Window expm(const NodePtr& a) {
   const int limit = squarings_to_noise(a->type);
   Window early;
   for (int done = 0; done < largest[1]; ++done) {
-    if (done == limit - 3) early = x;
+    if (done == limit - squarings_to_a_digit) early = x;
     const Value square = x * Value(x);
     const Value goes_on = entrywise(Function::less, done, each_page(powers.squarings()));
     x = computed(done < -largest[2] ? square : entrywise(Function::select, goes_on, square, x));
   }
-  if (largest[1] >= limit) require_digits(subject, early, x, powers.squarings());
+  if (largest[1] >= limit) require_digits(subject, early, x, powers.squarings(), limit);
   vet(subject, x).require_none();
   return x;
 }
