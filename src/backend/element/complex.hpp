@@ -167,7 +167,7 @@ CAYLEY_PORTABLE R magnitude(Complex<R> z) {
   const R sum = fma(large, large, small * small);
   if (sum > R(0x1p-100) && sum < R(0x1p100)) return sqrt(sum);
   // A GPU's hypot can be an ulp high, which beside the largest number would be infinity.
-  return small < large * R(0x1p-28) ? large : hypot(z.re, z.im);
+  return small <= large * R(0x1p-28) ? large : hypot(z.re, z.im);
 }
 #else
 /// √(x² + y²) for x ≥ y, with a Newton step whose residual is nearly exact (C. F. Borges, "An improved algorithm for
