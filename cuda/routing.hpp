@@ -235,6 +235,15 @@ inline std::optional<Index> lanes_for_each_column(const Program& program, int it
   return {};
 }
 
+/// The same for light folds of short rows, as long as all their threads run at once.
+inline std::optional<Index> lanes_for_each_row(const Program& program, int items) {
+  const Index length = program.extent[1];
+  if (!program.reduces(1) || program.reduced_count() != length || program.is_tiled()) return {};
+  if (items != 16 || length <= 32 || length > 160 || program.extent[0] < 48) return {};
+  const Index lanes = (Index{1} << 17) / program.result_count();
+  return lanes == 0 || lanes > 3 ? std::nullopt : std::optional(std::min<Index>(lanes, 2));
+}
+
 /// A sector that two blocks write in parts can cost a trip to memory, so floats in long columns go in wider tiles.
 constexpr bool writes_long_columns(const Program& transposition) { return transposition.extent[0] >= 2048; }
 
@@ -273,12 +282,16 @@ constexpr SoftmaxLayout softmax_layout(const Softmax& call) {
   return {items, lanes, std::max(1U, 256 / lanes)};
 }
 
+/// Cholesky's steps in registers give each thread a triangle of up to this many rows, in a square team up to this wide.
+inline constexpr int cholesky_rows_of_a_thread = 8;
+inline constexpr int widest_cholesky_team = 16;
+
 /// Whether a page is to be decomposed in shared memory, if it fits there. Blocked routines overtake before that is
 /// full, and sooner where a few pages leave most multiprocessors idle.
 constexpr bool prefers_tile(const pagewise::Decompose& call) {
   using pagewise::Method;
   if (call.method == Method::eig || call.rows * (call.cols + call.columns) > 1 << 16) return false;
-  if (call.method == Method::cholesky) return call.rows <= 32;
+  if (call.method == Method::cholesky) return call.rows <= cholesky_rows_of_a_thread * widest_cholesky_team;
   if (call.method == Method::eigh && !call.wants_vectors && call.pages == 1) return call.rows <= 32;
   if (call.method == Method::eigh) return call.rows <= (call.pages <= 256 ? 48 : 40);
   const Index steps = std::min(call.rows, call.cols);
@@ -324,6 +337,17 @@ constexpr TileLayout tile_layout(const pagewise::Pages& call, Index tasks, Index
           static_cast<int>(size <= 32 ? 128 / size : 1)};
 }
 
+/// The team for Cholesky's steps in registers, unless the page is too small for those. A narrow one does less work, and
+/// a wide one finishes sooner.
+constexpr std::optional<TileLayout> cholesky_layout(const pagewise::Pages& call, Index multiprocessors) {
+  if (call.rows <= 12) return {};
+  const Index resident_threads = (call.type == Type::complex128 ? 256 : 512) * multiprocessors;
+  int side = widest_cholesky_team;
+  while (side > 4 && call.rows <= cholesky_rows_of_a_thread * side / 2 && call.pages * side * side > resident_threads)
+    side /= 2;
+  return TileLayout{side * side, side, std::max(1, 64 / (side * side))};
+}
+
 /// cuSOLVER's batched Cholesky takes as long as two or three pages do one by one, and more when they are large.
 constexpr bool uses_batched_cholesky(const pagewise::Pages& call) { return call.pages > 2 + call.rows / 512; }
 
@@ -347,8 +371,10 @@ enum class TeamKind { thread, block, grid };
 
 template <class PagewiseCall>
 constexpr TeamKind team_for(const PagewiseCall& call, int multiprocessors) {
-  // The singularity test seldom reads more than a row's worth.
-  const Index side = std::is_same_v<PagewiseCall, pagewise::Judge> ? 256 : 128;
+  // What starts from the pivots seldom reads more than a row's worth, but the adjugate writes every entry.
+  constexpr bool is_brief =
+      std::is_base_of_v<pagewise::Measured, PagewiseCall> && !std::is_same_v<PagewiseCall, pagewise::Adjugate>;
+  const Index side = is_brief ? 256 : 128;
   const Index entries = call.rows * call.cols;
   if (entries <= 64 && (call.pages >= 1024 || entries <= 16)) return TeamKind::thread;
   // A grid takes the pages one by one.

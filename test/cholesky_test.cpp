@@ -58,6 +58,22 @@ CAYLEY_TEST_ALL("cholesky factors, solves and inverts views and batches", "[chol
   }
 }
 
+CAYLEY_TEST_ALL("cholesky is right on both sides of each change of team", "[cholesky]") {
+  using T = TestType;
+  for (const Index n : {12, 13, 32, 33, 64, 65, 113, 128, 129}) {
+    CAPTURE(n);
+    const Reference page = positive_definite(n, 1, n, field_of<T>);
+    const Index pages = n <= 33 ? 1101 : n <= 65 ? 300 : 2;
+    Matrix<T> a = Matrix<T>::zeros({n, n, pages}) + upload<T>(page);
+    a.set(n / 2, n / 2, T(0), 0);
+    const auto [lower, ok] = try_cholesky(a);
+    CHECK(all_nan(lower.page(0)));
+    CHECK(std::ranges::count(ok.to_host(), true) == pages - 1);
+    CHECK(is_cholesky(a.page(1), lower.page(pages - 1)));
+    CHECK(is_cholesky(a.page(1), cholesky(a.page(1)).lower()));
+  }
+}
+
 CAYLEY_TEST_ALL("cholesky meets its ratios on hard matrices", "[cholesky]") {
   using T = TestType;
   const double tiny = std::numeric_limits<Real<T>>::min() / epsilon<T>;

@@ -87,7 +87,8 @@ CAYLEY_TEST_ALL("sums on every tiling", "[tiling]") {
 
 CAYLEY_TEST_REAL("folds of many columns or of many tiny pages agree with those of the transpose", "[tiling]") {
   using M = Matrix<TestType>;
-  for (const Shape shape : {Shape{1501, 2049}, Shape{513, 8193}, Shape{517, 3, 2741}, Shape{11, 8, 12'001}}) {
+  for (const Shape shape : {Shape{1501, 2049}, Shape{513, 8193}, Shape{517, 3, 2741}, Shape{11, 8, 12'001},
+                            Shape{67, 37, 701}, Shape{131, 35, 503}}) {
     CAPTURE(shape);
     const M a = floor(1000 * M::uniform(shape, 1));
     const M flipped = transpose(a);

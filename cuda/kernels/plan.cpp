@@ -22,6 +22,7 @@ struct Space {
   Space(const Program& program, int items)
       : extent(program.extent),
         column_lanes(lanes_for_each_column(program, items)),
+        row_lanes(lanes_for_each_row(program, items)),
         is_folded(program.reduction && !has_short_folds(program)),
         has_crosswise(std::ranges::any_of(program.inputs, &Input::crosswise)) {
     for (int d = 0; d < dimensions; ++d) {
@@ -30,7 +31,7 @@ struct Space {
   }
 
   Threads extent;
-  std::optional<Index> column_lanes;  ///< If set, no column is split between blocks.
+  std::optional<Index> column_lanes, row_lanes;  ///< If one is set, no fold is split between blocks.
   bool is_folded, has_crosswise;
 };
 
@@ -49,7 +50,11 @@ Index choose_width(const Program& program, const Space& space, int item_dimensio
   if (item_dimension != 0) {
     // Narrow tiles leave several lanes to share the last merge of a long reduction.
     constexpr Index narrow_width = 64;
-    if (space.is_folded && program.reduced_count() > Index{4} * items) most = std::min(most, narrow_width);
+    if (space.row_lanes) {
+      most = std::min(most, most_threads / *space.row_lanes);
+    } else if (space.is_folded && program.reduced_count() > Index{4} * items) {
+      most = std::min(most, narrow_width);
+    }
     return divide_up(extent, divide_up(extent, most));
   }
   if (space.column_lanes) return *space.column_lanes;
@@ -61,7 +66,7 @@ Index choose_width(const Program& program, const Space& space, int item_dimensio
 Threads choose_threads(const Program& program, const Space& space, int item_dimension, int items) {
   const auto needed = [&](int d) { return divide_up(space.extent[d], d == item_dimension ? items : 1); };
   Threads threads{choose_width(program, space, item_dimension, items), 1, 1};
-  threads[1] = std::min(needed(1), most_threads / threads[0]);
+  threads[1] = std::min(space.row_lanes.value_or(needed(1)), most_threads / threads[0]);
   threads[2] = std::min({needed(2), most_threads / (threads[0] * threads[1]), most_threads_along_z});
   // What the other dimensions cannot use goes back to dimension 0.
   const Index room = most_threads / (threads[1] * threads[2]);
@@ -158,7 +163,7 @@ Plan plan(const Program& program, const ElementKernel& kernel, int multiprocesso
 
   Plan plan{tiling_for(program, threads, item_dimension, kernel.items), {}, {}, 0};
   plan.folding = folding_for(program, threads, plan.tiling);
-  if (space.is_folded && !space.column_lanes)
+  if (space.is_folded && !space.column_lanes && !space.row_lanes)
     plan.folding.parts = narrow<unsigned>(choose_parts(plan.tiling, plan.folding, kernel, multiprocessors));
   std::ranges::copy(threads, plan.threads.begin());
   plan.blocks = plan.tiling.kept.all * plan.folding.parts;

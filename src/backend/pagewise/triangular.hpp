@@ -6,34 +6,51 @@
 
 namespace cayley::pagewise {
 
-template <class T>
-struct CholeskyWork {
-  Tile<T> a;
-
-  CAYLEY_PORTABLE CholeskyWork(const Decompose& call, Room<T>& room) : a(room.tile(call.rows, call.rows)) {}
-
-  /// Columns are divided by their pivots' roots only at the end, so that a step needs one sync.
-  template <class Team>
-  CAYLEY_PORTABLE Fault run(const Team& team, const Decompose& call, Index page) const {
+struct CholeskyInPlace {
+  /// Leaves the columns of L, each times its pivot's root, so that a step needs one sync. Tells whether all pivots are
+  /// positive.
+  template <class Team, class T>
+  CAYLEY_PORTABLE static bool eliminate(const Team& team, const Tile<T>& a) {
     const int n = a.rows;
-    fill(team, a, page_of<const T>(call.a, page));
-    Fault fault =
-        fault_of<T>(take_lower_triangle<T>(team, a, n, 0, n, diagonal_exponent<T>(team, a, n), [](int, int, T) {}));
-    for (int k = 0; k < n && fault == Fault::none; ++k) {
+    for (int k = 0; k < n; ++k) {
       const Real<T> pivot = element::real_part(a(k, k));
-      if (!(pivot > 0)) fault = Fault::not_positive_definite;
+      if (!(pivot > 0)) return false;
       for_groups(team, k + 1, n, [&](int j) {
         const T factor = divided(element::conjugate(a(j, k)), pivot);
         for_lanes(team, j, n, [&](int i) { a(i, j) = a(i, j) - a(i, k) * factor; });
       });
       team.sync();
     }
-    share_range(team, 0, n, [&](int k) { a(k, k) = T(element::sqrt(element::real_part(a(k, k)))); });
-    team.sync();
+    return true;
+  }
+};
+
+template <class T, class Steps = CholeskyInPlace>
+struct CholeskyWork {
+  Tile<T> a;
+  Real<T>* scales;  ///< Of the columns.
+
+  CAYLEY_PORTABLE CholeskyWork(const Decompose& call, Room<T>& room)
+      : a(room.tile(call.rows, call.rows)), scales(room.template list<Real<T>>(call.rows)) {}
+
+  template <class Team>
+  CAYLEY_PORTABLE Fault run(const Team& team, const Decompose& call, Index page) const {
+    const int n = a.rows;
+    fill(team, a, page_of<const T>(call.a, page));
+    Fault fault =
+        fault_of<T>(take_lower_triangle<T>(team, a, n, 0, n, diagonal_exponent<T>(team, a, n), [](int, int, T) {}));
+    if (fault == Fault::none && !Steps::eliminate(team, a)) fault = Fault::not_positive_definite;
+    if (fault == Fault::none) {
+      share_range(team, 0, n, [&](int k) {
+        const Real<T> root = element::sqrt(element::real_part(a(k, k)));
+        a(k, k) = T(root);
+        scales[k] = 1 / root;
+      });
+      team.sync();
+    }
     const Page<T> l = output_page<T>(call.left, n, n, page);
     share_entries(team, n, n, [&](int i, int j) {
-      const T entry = i < j ? T(0) : i == j ? a(j, j) : divided(a(i, j), element::real_part(a(j, j)));
-      l(i, j) = fault == Fault::none ? entry : nan_entry<T>();
+      l(i, j) = fault != Fault::none ? nan_entry<T>() : i < j ? T(0) : i == j ? a(j, j) : a(i, j) * scales[j];
     });
     return fault;
   }
