@@ -30,6 +30,8 @@ target_include_directories(cayley-bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(cayley-bench PRIVATE
   cayley::cayley CLI11::CLI11 Eigen3::Eigen nlohmann_json::nlohmann_json Threads::Threads)
 cayley_set_warnings(cayley-bench)
+# Nothing in these is timed, and their libraries are slow to optimise.
+set_source_files_properties(main.cpp options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(CAYLEY_CUDA)
   target_sources(cayley-bench PRIVATE baselines/cuda.cpp)
