@@ -4,6 +4,7 @@
 
 namespace cayley::detail::cuda {
 
+void enqueue(Lane& lane, const pagewise::Inspect& call) { enqueue_pagewise(lane, call); }
 void enqueue(Lane& lane, const pagewise::Judge& call) { enqueue_pagewise(lane, call); }
 void enqueue(Lane& lane, const pagewise::Seal& call) { enqueue_pagewise(lane, call); }
 

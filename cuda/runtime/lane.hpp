@@ -100,6 +100,7 @@ void enqueue(Lane& lane, const Program& program);
 void enqueue(Lane& lane, const Softmax& call);
 void enqueue(Lane& lane, const Random& call);
 void enqueue(Lane& lane, const pagewise::Refactor& call);
+void enqueue(Lane& lane, const pagewise::Inspect& call);
 void enqueue(Lane& lane, const pagewise::Judge& call);
 void enqueue(Lane& lane, const pagewise::Seal& call);
 void enqueue(Lane& lane, const pagewise::Determinant& call);

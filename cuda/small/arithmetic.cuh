@@ -32,6 +32,22 @@ __device__ int short_key(T x) {
   return static_cast<int>(pivot_key(x) >> (8 * sizeof(Real<T>) - 32));
 }
 
+/// The largest part that it has seen, at one instruction each: the leading bits of doubles sort as floats do.
+template <class T>
+struct Peak {
+  float bits = 0;
+
+  __device__ void see(float x) { bits = fmaxf(bits, fabsf(x)); }
+  __device__ void see(double x) { see(__int_as_float(__double2hiint(x))); }
+  __device__ void see(element::Complex<Real<T>> z) {
+    see(z.re);
+    see(z.im);
+  }
+  __device__ Real<T> value() const {
+    return element::is_same<Real<T>, float> ? bits : __hiloint2double(__float_as_int(bits), 0);
+  }
+};
+
 /// Short keys between these two are far enough from both ends of the range for `moderate_reciprocal`.
 inline constexpr int least_moderate_key = 0x0100'0000;
 inline constexpr int least_huge_key = 0x7e00'0000;

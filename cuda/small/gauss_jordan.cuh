@@ -13,11 +13,14 @@
 
 namespace cayley::detail::cuda::small {
 
+using pagewise::sampled_diagonals;
+
 /// Unless it `Inverts`, only the pivots are computed. If it `KeepsFactors`, the rows of U and of −L replace those of A
 /// from which they came.
 template <class S, bool Inverts, bool KeepsFactors>
 class GaussJordan {
   using T = typename S::T;
+  static constexpr bool watches_steps = S::can_grow && !S::many_warps;
 
  public:
   /// Takes A from the shared page.
@@ -52,6 +55,13 @@ class GaussJordan {
       eliminate_own_panel();
       S::Team::sync();
     }
+  }
+
+  /// The largest of those entries of U that cost little to look at. With several panels they are those beside a panel.
+  /// With one they are all that are kept, or else the sampled diagonals.
+  __device__ Real<T> peak() const {
+    const auto larger = [](Peak<T> a, Peak<T> b) { return Peak<T>{fmaxf(a.bits, b.bits)}; };
+    return (S::many_warps || (watches_steps && KeepsFactors) ? S::Team::reduce(peak_, larger) : peak_).value();
   }
 
   /// Writes X to the shared page. It is not finite if a pivot is zero or not finite.
@@ -109,6 +119,7 @@ class GaussJordan {
   template <int Width>
   __device__ void take_step(int t, const Pivot<T>& pivot) {
     const int step = first() + t;
+    const int remaining = width(page_.warp) - t;
     // Every lane has these, but one write is enough.
     if (page_.lane == 0) {
       page_.pivot(step) = pivot.value;
@@ -137,6 +148,8 @@ class GaussJordan {
 #pragma unroll
     for (int k = 1; k < Width; ++k) {
       const T entry = via_line ? lines()->at[k] : rows_.entry(pivot.row, k);
+      if (watches_steps && !KeepsFactors && k % sampled_diagonals == sampled_diagonals / 2 && k < remaining)
+        peak_.see(entry);
       if (KeepsFactors && !via_line && k % S::lanes == page_.lane) kept[k / S::lanes] = entry;
 #pragma unroll
       for (int r = 0; r < S::rows; ++r) rows_.at[r][k - 1] = multiply_add(multiplier[r], entry, rows_.at[r][k]);
@@ -151,7 +164,10 @@ class GaussJordan {
       for (int base = 0; base < S::cols; base += S::lanes) {
         const int k = base + page_.lane;
         const T entry = via_line ? lines()->at[min(k, S::cols - 1)] : kept[base / S::lanes];
-        if (k > 0 && k < width(page_.warp) - t) page_(pivot.row, step + k) = entry;
+        if (k > 0 && k < remaining) {
+          page_(pivot.row, step + k) = entry;
+          if (watches_steps) peak_.see(entry);
+        }
       }
       if (via_line) __syncwarp();
     }
@@ -188,7 +204,7 @@ class GaussJordan {
   }
 
   /// Brings each of the panel's pivot rows to what it was at its step, by forward substitution. A lane takes a column.
-  __device__ void update_pivot_rows(int panel) const {
+  __device__ void update_pivot_rows(int panel) {
     T entry[S::cols];
     int row[S::cols];
 #pragma unroll
@@ -198,15 +214,19 @@ class GaussJordan {
 #pragma unroll
       for (int s = 0; s < t; ++s) entry[t] = multiply_add(steps_of(panel).multipliers[s][row[t]], entry[s], entry[t]);
     }
+    Peak<T> peak = peak_;
 #pragma unroll
     for (int t = 0; t < S::cols; ++t) {
       lines()[t].at[page_.lane] = entry[t];
+      peak.see(entry[t]);
       if (KeepsFactors && page_.warp > panel) page_(row[t], first() + page_.lane) = entry[t];
     }
+    if (page_.warp > panel && page_.lane < width(page_.warp)) peak_ = peak;
   }
 
   SharedPage<S> page_;
   Rows<S> rows_;
+  Peak<T> peak_;
 };
 
 }  // namespace cayley::detail::cuda::small

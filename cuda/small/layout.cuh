@@ -27,6 +27,8 @@ struct SizeClass {
   static constexpr int crews = Lanes == 1 ? 4 : 1;
   /// Whether it takes only pages of its full size, for which all loops unroll.
   static constexpr bool is_exact = Lanes == 1;
+  /// Whether U has the steps to outgrow A by more than a few bits.
+  static constexpr bool can_grow = Size > 8;
   static_assert(size % Cols == 0 && (!many_warps || Lanes == warp_size));
   static_assert(crews * warps * warp_size * registers <= 1 << 16);
   static_assert(warps * pagewise::largest_reduced_value <= team_shared_bytes);
@@ -53,7 +55,7 @@ struct SizeClass {
   /// For the algorithms in backend/pagewise.
   union Scratch {
     pagewise::Wide<T> for_power_steps[2 * size + std::max(size, warps* warp_size)];
-    char for_complete_pivoting[size * (sizeof(element::Scaled<T>) + 2 * sizeof(Index))];
+    char for_complete_pivoting[pagewise::bytes_for_adjugate<T>(size)];
   };
 
   struct Shared {

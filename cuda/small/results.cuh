@@ -7,7 +7,7 @@
 namespace cayley::detail::cuda::small {
 
 using element::Scaled;
-using pagewise::page_of;
+using pagewise::Factors, pagewise::page_of, pagewise::Pivots, pagewise::Symptom;
 
 template <class T>
 __device__ __noinline__ Scaled<T> normalized(Scaled<T> x) {
@@ -28,8 +28,7 @@ __device__ T value_of(Scaled<T> x) {
                                                  : slow_value(x);
 }
 
-/// The signed product of the pivots, not normalized. It is not finite if an entry of A is not: the elimination
-/// spreads that down its column, and the search prefers it.
+/// The signed product of the pivots, not normalized.
 template <class S>
 __device__ Scaled<typename S::T> pivot_product(const SharedPage<S>& page) {
   using Significand = typename Scaled<typename S::T>::Significand;
@@ -70,26 +69,63 @@ __device__ void write_determinant(const FusedSolve& call, Index page, Scaled<T> 
   }
 }
 
-/// The 1-norm of the shared page, or NaN.
+/// The 1-norms of the shared page's columns, as it is when they are made. Each member of its team has its own.
 template <class S>
-__device__ Real<typename S::T> one_norm(const SharedPage<S>& page) {
-  using R = Real<typename S::T>;
-  constexpr int cols = S::many_warps ? 1 : S::rows;
-  R sums[cols] = {};
-  const int rows = S::many_warps && page.warp * warp_size >= page.n ? 0 : page.n;
-#pragma unroll(element::is_complex<typename S::T> ? 1 : 4)
-  for (int i = 0; i < rows; ++i) {
+class ColumnNorms {
+  using T = typename S::T;
+  using R = Real<T>;
+  static constexpr int count = S::many_warps ? 1 : S::rows;
+
+ public:
+  __device__ explicit ColumnNorms(const SharedPage<S>& page)
+      : ColumnNorms(page, [](T x) { return element::magnitude(x); }) {}
+
+  template <class Measure>
+  __device__ ColumnNorms(const SharedPage<S>& page, Measure measure) {
+    const int rows = S::many_warps && page.warp * warp_size >= page.n ? 0 : page.n;
+#pragma unroll(element::is_complex<T> ? 1 : 4)
+    for (int i = 0; i < rows; ++i) {
 #pragma unroll
-    for (int c = 0; c < cols; ++c) {
-      sums[c] += element::magnitude(page(i, min(S::Team::rank() + c * S::lanes, page.n - 1)));
+      for (int c = 0; c < count; ++c) sums_[c] += measure(page(i, min(column(c), page.n - 1)));
+    }
+    // Where nothing can grow the largest serves for all, and takes fewer registers.
+    if constexpr (!S::can_grow) {
+      const R largest = own_largest();
+#pragma unroll
+      for (R& sum : sums_) sum = largest;
     }
   }
-  // The keys put NaN above infinity.
-  const auto larger = [](R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; };
+
+  /// The page's 1-norm, or NaN.
+  __device__ R largest() const {
+    return S::Team::reduce(own_largest(), [](R a, R b) { return larger(a, b); });
+  }
+
+  /// After the page's elimination.
+  __device__ Pivots<R> with_pivots(const SharedPage<S>& page) const {
+    Pivots<R> pivots;
 #pragma unroll
-  for (int c = 1; c < cols; ++c) sums[0] = larger(sums[0], sums[c]);
-  return S::Team::reduce(sums[0], larger);
-}
+    for (int c = 0; c < count; ++c) {
+      if (column(c) < page.n) pivots = Pivots<R>::merge(pivots, Pivots<R>::of(page.pivot(column(c)), sums_[c]));
+    }
+    return S::Team::reduce(pivots, [](Pivots<R> p, Pivots<R> q) { return Pivots<R>::merge(p, q); });
+  }
+
+ private:
+  __device__ static int column(int c) { return S::Team::rank() + c * S::lanes; }
+
+  /// The keys put NaN above infinity.
+  __device__ static R larger(R a, R b) { return pivot_key(a) > pivot_key(b) ? a : b; }
+
+  __device__ R own_largest() const {
+    R largest = sums_[0];
+#pragma unroll
+    for (int c = 1; c < count; ++c) largest = larger(largest, sums_[c]);
+    return largest;
+  }
+
+  R sums_[count] = {};
+};
 
 /// Random right-hand sides, whose solutions bound ‖A⁻¹‖₁. Some sum of the rows of A⁻¹, with signs, has an entry of that
 /// size, so a solution is shorter than δ times it with a probability of at most √2·δ (K. Ball, "Cube slicing in Rⁿ",

@@ -39,43 +39,58 @@ class Solver {
   }
 
   __device__ void determinant() const {
-    GaussJordan<S, false, false>(shared_).run();
+    GaussJordan<S, false, false> elimination(shared_);
+    elimination.run();
+    // A is still in the shared page. Magnitudes of complex entries would cost more than this test needs.
+    const ColumnNorms<S> a_norms(shared_, [](T x) { return element::largest_part(x); });
+    const Symptom symptom = a_norms.with_pivots(shared_).symptom(elimination.peak());
     const Scaled<T> det = pivot_product(shared_);
-    const bool is_usable = element::is_finite(det.significand);
-    if (reports() && is_usable) write_determinant(call_, page(), det);
-    finish_hard_pages<S, RedoDeterminant>(call_, exists() && !is_usable);
+    if (reports()) write_determinant(call_, page(), det);
+    if (!__any_sync(all_lanes, exists() && symptom != Symptom::none)) return;
+    // Singular pages are common, so each team rules out its own before the crew takes any in turn.
+    const auto a = shared_.of_group(shared_.group).read_only();
+    const Factors factors = pagewise::diagnose<T>(typename S::Team(), a, shared_.n, symptom);
+    finish_hard_pages<S, RedoDeterminant>(call_, exists() && factors != Factors::usable);
   }
 
   /// Or the adjugate, or only rcond.
   __device__ void inverse() const {
-    const R a_norm = one_norm(shared_);
+    const ColumnNorms<S> a_norms(shared_);
     GaussJordan<S, true, false> elimination(shared_);
     elimination.run();
     elimination.write_inverse();
-    const R x_norm = one_norm(shared_);
-    if (call_.goal == Goal::adjugate) return turn_into_adjugate(element::is_finite(x_norm));
+    const R x_norm = ColumnNorms<S>(shared_).largest();
+    const Pivots<R> pivots = a_norms.with_pivots(shared_);
+    const Symptom symptom = pivots.symptom(elimination.peak());
+    if (call_.goal == Goal::adjugate) return turn_into_adjugate(symptom, element::is_finite(x_norm));
     if (call_.x.data != nullptr) store_pages();
-    judge(a_norm, x_norm, true);
+    judge(symptom, pivots.norm, x_norm, true);
   }
 
   __device__ void solution() const {
-    const R a_norm = start_solution();
+    const ColumnNorms<S> a_norms = start_solution();
     GaussJordan<S, true, true> elimination(shared_);
     elimination.run();
+    const Pivots<R> pivots = a_norms.with_pivots(shared_);
+    const Symptom symptom = pivots.symptom(elimination.peak());
     const bool is_finite =
         pagewise::all_agree(typename S::Team(), substitute(shared_, call_, page(), exists()).is_finite);
     elimination.write_inverse();
-    judge(a_norm, one_norm(shared_), is_finite);
+    judge(symptom, pivots.norm, ColumnNorms<S>(shared_).largest(), is_finite);
   }
 
   /// The same without the inverse, for pages whose rcond is clearly above ε. Warps that have no column of B take the
   /// probes.
   __device__ void probed_solution() const {
-    const R a_norm = start_solution();
-    GaussJordan<S, false, true>(shared_).run();
+    const ColumnNorms<S> a_norms = start_solution();
+    GaussJordan<S, false, true> elimination(shared_);
+    elimination.run();
+    const Pivots<R> pivots = a_norms.with_pivots(shared_);
+    const bool is_sound = pivots.symptom(elimination.peak()) == Symptom::none;
+    const double a_norm = pivots.norm;
     const Solved<T> solved = substitute<S, Probes<T>::count>(shared_, call_, page(), true);
     const R bound = solved.longest_probe * Probes<T>::inverse_delta;
-    const bool is_clear = solved.is_finite && static_cast<double>(a_norm) * bound < 1 / double{element::epsilon<R>};
+    const bool is_clear = is_sound && solved.is_finite && a_norm * bound < 1 / double{element::epsilon<R>};
     const bool is_settled = __syncthreads_and(is_clear);
     if (reports()) job_.is_settled[page()] = is_settled;
   }
@@ -85,11 +100,11 @@ class Solver {
   __device__ bool exists() const { return shared_.group < count_; }
   __device__ bool reports() const { return exists() && S::Team::rank() == 0; }
 
-  /// Returns the norm of A.
-  __device__ R start_solution() const {
+  /// Returns the norms of A.
+  __device__ ColumnNorms<S> start_solution() const {
     // B is needed only after the elimination, which hides this wait.
     if (exists() && shared_.row(0) < shared_.n) prefetch(&page_of<const T>(call_.b, page())(shared_.row(0), 0));
-    return one_norm(shared_);
+    return ColumnNorms<S>(shared_);
   }
 
   /// Calls `move(global entry, shared entry)` for the entries of all the crew's pages.
@@ -134,31 +149,33 @@ class Solver {
   }
 
   /// The test of backend/pagewise/judge.hpp, given X in the shared page.
-  __device__ void judge(R a_norm, R x_norm, bool result_is_finite) const {
+  __device__ void judge(Symptom symptom, R a_norm, R x_norm, bool result_is_finite) const {
     const double condition = static_cast<double>(a_norm) * x_norm;
     const bool has_inverse = element::is_finite(x_norm);
     if (call_.rcond != nullptr) {
       const double rcond = !a_is_finite(a_norm) ? element::not_a_number<double>() : has_inverse ? 1 / condition : 0;
       if (reports()) static_cast<R*>(call_.rcond)[page()] = static_cast<R>(rcond);
     }
-    if (call_.x.data == nullptr) return;
 
-    const bool is_clear = result_is_finite && condition < 1 / double{element::epsilon<R>};
+    const Findings findings{symptom, has_inverse && result_is_finite, condition < 1 / double{element::epsilon<R>}};
+    const bool is_clear =
+        symptom == Symptom::none && (call_.x.data == nullptr || (findings.has_result && findings.is_well_conditioned));
     if (reports() && is_clear && call_.ok != nullptr) call_.ok[page()] = true;
-    finish_hard_pages<S, Settle>(call_, exists() && !is_clear, has_inverse && result_is_finite);
+    finish_hard_pages<S, Settle>(call_, exists() && !is_clear, findings);
   }
 
   /// As pagewise::Adjugate does.
-  __device__ void turn_into_adjugate(bool x_is_finite) const {
+  __device__ void turn_into_adjugate(Symptom symptom, bool x_is_finite) const {
     const Scaled<T> det = normalized(pivot_product(shared_));
-    const bool is_usable = shared_.n > 1 && x_is_finite && element::is_finite(det.significand) && !det.is_zero();
+    const bool has_result = shared_.n > 1 && x_is_finite && !det.is_zero();
     for_own_entries([&](int i, int j) {
       const auto product = element::convert<typename Scaled<T>::Significand>(shared_(i, j)) * det.significand;
       const T entry = value_of(Scaled<T>{product, det.exponent});
       shared_(i, j) = call_.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
     });
     store_pages();
-    finish_hard_pages<S, RedoAdjugate>(call_, exists() && !is_usable);
+    finish_hard_pages<S, RedoAdjugate>(call_, exists() && !(has_result && symptom == Symptom::none),
+                                       {symptom, has_result});
   }
 
   const SolverJob& job_;

@@ -163,11 +163,11 @@ struct BlasTriangle {
 /// The program that writes packed n×n identities.
 [[nodiscard]] Program identity_program(const LuFactors& factors, void* x);
 
-using Call = std::variant<Gemm, Gemv, Geam, Program, Softmax, Random, Getrf, Getrs, Getri, pagewise::Judge,
-                          pagewise::Seal, pagewise::Determinant, pagewise::Adjugate, pagewise::Refactor, FusedSolve,
-                          pagewise::Decompose, pagewise::Stage, pagewise::StageCholesky, pagewise::FinishCholesky,
-                          pagewise::Lapack, pagewise::FormQ, pagewise::Finish, pagewise::Vet, pagewise::Trsm,
-                          pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;
+using Call = std::variant<Gemm, Gemv, Geam, Program, Softmax, Random, Getrf, Getrs, Getri, pagewise::Inspect,
+                          pagewise::Judge, pagewise::Seal, pagewise::Determinant, pagewise::Adjugate,
+                          pagewise::Refactor, FusedSolve, pagewise::Decompose, pagewise::Stage, pagewise::StageCholesky,
+                          pagewise::FinishCholesky, pagewise::Lapack, pagewise::FormQ, pagewise::Finish, pagewise::Vet,
+                          pagewise::Trsm, pagewise::JoinPairs, pagewise::MovePages, pagewise::Kron>;
 
 /// The line that Graph::calls shows.
 [[nodiscard]] std::string describe(const Call& call);

@@ -47,6 +47,7 @@ std::string text(const Getrs& call) {
 }
 std::string text(const Getri& call) { return squares("getri", call.factors.n, call.factors.pages); }
 std::string text(const pagewise::Refactor& call) { return squares("refactor", call.rows, call.pages); }
+std::string text(const pagewise::Inspect& call) { return squares("inspect", call.rows, call.pages); }
 std::string text(const pagewise::Judge& call) { return squares("judge", call.rows, call.pages); }
 std::string text(const pagewise::Determinant& call) { return squares("determinant", call.rows, call.pages); }
 std::string text(const pagewise::Adjugate& call) { return squares("adjugate", call.rows, call.pages); }

@@ -68,14 +68,27 @@ void Factorization::solve_in_place(const Window& b) const {
   call.submit(Getrs{factors(call), b.shape.cols * b.shape.pages / pages(), call.write(b)});
 }
 
-Verdict Factorization::judge(const Window& inverse) const {
+void Factorization::inspect_into(const Window& is_lost) const {
+  if (pages() == 0) return;
+  const Window a_sums = column_sums(a_);
+  Submission call;
+  call.submit(pagewise::Inspect{{factored(call), call.read(a_sums)}, call.write(is_lost)});
+}
+
+Verdict Factorization::judge(const Window& inverse, const Window& x, const Window& b) const {
   Verdict verdict{per_page(real_type(lu_.type)), per_page(real_type(lu_.type))};
   if (pages() == 0) return verdict;
   const Window a_sums = column_sums(a_);
   const Window x_sums = column_sums(inverse);
   Submission call;
-  call.submit(pagewise::Judge{factored(call), static_cast<int*>(call.read(info_)), call.read(inverse),
-                              call.read(a_sums), call.read(x_sums), call.write(verdict.rcond),
+  const pagewise::Systems systems{strided(call.read(b), b), strided(call.write(x), x), x.shape.cols,
+                                  x.shape.pages / pages()};
+  call.submit(pagewise::Judge{{factored(call), call.read(a_sums)},
+                              static_cast<int*>(call.read(info_)),
+                              systems,
+                              call.write(inverse),
+                              call.read(x_sums),
+                              call.write(verdict.rcond),
                               call.write(verdict.regular)});
   return verdict;
 }
@@ -84,8 +97,12 @@ Determinant Factorization::determinant() const {
   Determinant det{per_page(lu_.type), per_page(lu_.type), per_page(real_type(lu_.type))};
   if (pages() == 0) return det;
   const Window room = work();
+  const Window a_sums = column_sums(a_);
   Submission call;
-  call.submit(pagewise::Determinant{factored(call), call.write(room), call.write(det.value), call.write(det.sign),
+  call.submit(pagewise::Determinant{{factored(call), call.read(a_sums)},
+                                    call.write(room),
+                                    call.write(det.value),
+                                    call.write(det.sign),
                                     call.write(det.log_abs)});
   return det;
 }
@@ -94,8 +111,9 @@ Window Factorization::adjugate(bool checkerboard) const {
   Window x = invert();
   if (count(x.shape) == 0) return x;
   const Window room = work();
+  const Window a_sums = column_sums(a_);
   Submission call;
-  call.submit(pagewise::Adjugate{factored(call), call.write(room), call.write(x), checkerboard});
+  call.submit(pagewise::Adjugate{{factored(call), call.read(a_sums)}, call.write(room), call.write(x), checkerboard});
   return x;
 }
 

@@ -28,24 +28,28 @@ class Factorization {
   [[nodiscard]] Route route() const { return route_; }
   [[nodiscard]] Index size() const { return lu_.shape.rows; }
   [[nodiscard]] Index pages() const { return lu_.shape.pages; }
+  /// Room for a number for each page.
+  [[nodiscard]] Window per_page(Type type) const;
 
   /// The unchecked inverse. Factors that serve one call may lose L to it, so any solving comes first.
   [[nodiscard]] Window invert() const;
   /// Overwrites packed right-hand sides with the unchecked solutions. They have these factors' pages, or any number
   /// if the factors have one.
   void solve_in_place(const Window& b) const;
-  [[nodiscard]] Verdict judge(const Window& inverse) const;
+  /// Writes 1 for each page that partial pivoting has lost, whose unchecked results are wrong, and 0 for the others.
+  void inspect_into(const Window& is_lost) const;
+  /// First computes the lost pages of the inverse again, and those of the solution X for B if there is one.
+  [[nodiscard]] Verdict judge(const Window& inverse, const Window& x = {}, const Window& b = {}) const;
   [[nodiscard]] Determinant determinant() const;
   [[nodiscard]] Window adjugate(bool checkerboard) const;
 
-  /// Whether a checked call has already accepted every page, so that the test need not be repeated.
+  /// Whether `solve` has found every page regular and none lost, so that the tests need not be repeated.
   [[nodiscard]] bool is_accepted() const { return accepted_at_ == lu_.storage->version() + 1; }
   void mark_accepted() const { accepted_at_ = lu_.storage->version() + 1; }
 
  private:
   [[nodiscard]] LuFactors factors(Submission& call) const;
   [[nodiscard]] pagewise::Factored factored(Submission& call) const;
-  [[nodiscard]] Window per_page(Type type) const;
   /// Room for the pages, which is the factors' own if they will not be needed again.
   [[nodiscard]] Window work() const;
 

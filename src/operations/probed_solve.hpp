@@ -14,13 +14,14 @@ class ProbedSolve {
 
   [[nodiscard]] const Window& solution() const { return solution_; }
 
-  /// Whether the matrix is clearly regular and the solution finite. Waits after each step, and takes no more than
-  /// needed.
+  /// Whether the matrix is clearly regular, its factors are not lost and the solution is finite. Waits after each step,
+  /// and takes no more than needed.
   [[nodiscard]] bool passes();
   /// The same answer as a formula, which is not 0 for yes. Takes every step, and does not wait.
   [[nodiscard]] NodePtr passes_on_device();
 
  private:
+  [[nodiscard]] Window size_after(int step) const;
   void multiply() const;
   void finish_step(int step) const;
   void take_step(int step) const;
@@ -28,7 +29,7 @@ class ProbedSolve {
   const Factorization& factors_;
   Window probes_;
   Window images_;
-  /// The norm of all solutions, and that of the probes after each step.
+  /// Whether the factors are lost, the norm of all solutions, and that of the probes after each step.
   Window sizes_;
   Window solution_;
 };

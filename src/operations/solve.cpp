@@ -67,6 +67,18 @@ Window checked_inverse(const char* operation, const Factorization& factors) {
   return x;
 }
 
+/// Throws if A is singular, and corrects the pages of X that partial pivoting has lost. Waits.
+void check_solution(const char* operation, const Factorization& factors, const Window& x, const NodePtr& b) {
+  const Window is_lost = factors.per_page(real_type(x.type));
+  factors.inspect_into(is_lost);
+  if (std::ranges::contains(download_real(operation, is_lost), 1)) {
+    require_regular(operation, factors.matrix().shape, factors.judge(factors.invert(), x, materialize(b)));
+  } else {
+    (void)inverse(operation, factors);
+    factors.mark_accepted();
+  }
+}
+
 }  // namespace
 
 Window inverse(const NodePtr& a) { return inverse("inverse", a); }
@@ -84,9 +96,7 @@ Window inverse(const char* operation, const Factorization& factors) {
   // Pages that fit on the chip are inverted sooner from the start than from their factors.
   std::optional<Window> x =
       factors.route() == Route::fastest ? fused_inverse(operation, leaf(factors.matrix())) : std::nullopt;
-  if (!x) x = checked_inverse(operation, factors);
-  factors.mark_accepted();
-  return *std::move(x);
+  return x ? *std::move(x) : checked_inverse(operation, factors);
 }
 
 Window solve(const char* operation, const Factorization& factors, const NodePtr& b) {
@@ -104,7 +114,7 @@ Window solve(const char* operation, const Factorization& factors, const NodePtr&
   } else {
     x = unchecked_solution(factors, b, shape);
   }
-  if (!factors.is_accepted()) (void)inverse(operation, factors);
+  if (!factors.is_accepted()) check_solution(operation, factors, x, b);
   vet({operation, factors.matrix().shape}, x).require_none();
   return x;
 }
@@ -143,15 +153,16 @@ UntypedAttempt try_solve(const NodePtr& a, const NodePtr& b) {
   const Shape shape = square_solution_shape("try_solve", a, b);
   if (auto attempt = fused::try_solve(a, b)) return *std::move(attempt);
   const FactorizationPtr factors = factor("try_solve", a, Factorization::Lifetime::one_inverse);
+  const Window sides = materialize(b);
   if (!ProbedSolve::applies(*factors, shape)) {
-    const Window x = unchecked_solution(*factors, b, shape);
-    const Verdict verdict = factors->judge(factors->invert());
+    const Window x = unchecked_solution(*factors, leaf(sides), shape);
+    const Verdict verdict = factors->judge(factors->invert(), x, sides);
     return {x, verdict.rcond, seal(x, verdict.regular)};
   }
   // At the edge of singularity the two tests can differ, and `solve` accepts what either does.
-  ProbedSolve probed(*factors, b, shape);
+  ProbedSolve probed(*factors, leaf(sides), shape);
   const NodePtr passes = probed.passes_on_device();
-  const Verdict verdict = factors->judge(factors->invert());
+  const Verdict verdict = factors->judge(factors->invert(), probed.solution(), sides);
   const Window either = algebra::computed(algebra::Value(verdict.regular) + passes);
   return {probed.solution(), verdict.rcond, seal(probed.solution(), either)};
 }

@@ -40,6 +40,10 @@ inline constexpr R epsilon = is_same<R, float> ? 0x1p-23 : 0x1p-52;
 template <RealNumber R>
 inline constexpr R huge = is_same<R, float> ? 0x1p127 : 0x1p1023;
 
+/// The least that has all its digits.
+template <RealNumber R>
+inline constexpr R tiny = is_same<R, float> ? 0x1p-126 : 0x1p-1022;
+
 inline constexpr double ln2 = 0.693147180559945309417;  // NOLINT(modernize-use-std-numbers): no header here
 
 template <RealNumber R>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/element/operands.hpp"
+#include "backend/fused_solve.hpp"
 
 namespace cayley::pagewise {
 
@@ -27,11 +28,29 @@ struct Refactor : Factored {
   int* info;
 };
 
-/// The singularity test, given the computed inverse X. `rcond` is NaN for a page of A that is not finite.
-struct Judge : Factored {
-  const int* info;
-  const void* x;
+/// With what it takes to tell whether the factors are of use: see pivots.hpp.
+struct Measured : Factored {
   const void* a_column_sums;  ///< Of magnitudes.
+};
+
+struct Inspect : Measured {
+  void* is_lost;  ///< A real number for each page: 1 or 0.
+};
+
+/// Right-hand sides and their solutions. Each page of A has `for_each_page` pages of them, and X is packed if that is
+/// not 1.
+struct Systems {
+  detail::StridedPages b = {}, x = {};
+  Index columns = 0;
+  Index for_each_page = 1;
+};
+
+/// The singularity test, given the computed inverse X. `rcond` is NaN for a page of A that is not finite. Where the
+/// factors are lost, X and the solutions are first computed again.
+struct Judge : Measured {
+  const int* info;
+  Systems systems;
+  void* x;
   const void* x_column_sums;
   void* rcond;
   void* regular;  ///< Real, as `rcond` is: 1 or 0.
@@ -45,8 +64,8 @@ struct Seal : Pages {
   bool* ok;
 };
 
-/// `work` has room for the pages, and may be `lu`, which is then lost.
-struct Determinant : Factored {
+/// `work` has room for the pages, and may be `lu`, which is then overwritten.
+struct Determinant : Measured {
   void* work;
   void* value;
   void* sign;
@@ -54,7 +73,7 @@ struct Determinant : Factored {
 };
 
 /// Turns the computed inverse X into the adjugate, times (−1)ⁱ⁺ʲ if `checkerboard`. `work` is as for Determinant.
-struct Adjugate : Factored {
+struct Adjugate : Measured {
   void* work;
   void* x;
   bool checkerboard;

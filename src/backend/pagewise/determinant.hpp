@@ -2,10 +2,11 @@
 #pragma once
 
 #include "backend/pagewise/elimination.hpp"
+#include "backend/pagewise/pivots.hpp"
 
 namespace cayley::pagewise {
 
-/// The signed product of the pivots. It is not finite if one of them is out of range.
+/// The signed product of the pivots.
 template <class T, class Team>
 CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, Index page) {
   const Page<const T> lu = packed_page<const T>(call.lu, call, page);
@@ -15,7 +16,7 @@ CAYLEY_PORTABLE Scaled<T> pivot_product(const Team& team, const Factored& call, 
   Scaled<T> running{Significand(1), 0};
   const auto normalised = [&] { return Scaled<T>::of(running.significand, running.exponent); };
   share_range(team, 0, call.rows, [&](Index k) {
-    const T pivot = is_in_range(lu(k, k)) ? lu(k, k) : nan_entry<T>();
+    const T pivot = lu(k, k);
     const auto factor = element::convert<Significand>(pivots[k] == k + 1 ? pivot : -pivot);
     const Significand next = running.significand * factor;
     const double size = element::largest_part(next);
@@ -39,15 +40,13 @@ std::size_t scratch_bytes(const Determinant& call, Index /*team_size*/) {
 
 template <class T, class Team>
 CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index page, void* scratch) {
-  const Index n = call.rows;
-  const Page<const T> a = original_page<T>(call, page);
-
-  Scaled<T> det = pivot_product<T>(team, call, page);
-  if (!all_finite(team, a, n, n)) {
-    det = Scaled<T>::of(nan_entry<T>());
-  } else if (!element::is_finite(det.significand)) {
-    // The factors overflowed, or the batched factorization went on dividing after a zero pivot.
-    det = eliminate<T>(team, a, packed_page<T>(call.work, call, page), n, scratch).product_without(-1);
+  const Factors factors = inspect<T>(team, call, page);
+  auto det = Scaled<T>::of(nan_entry<T>());
+  if (factors == Factors::usable) {
+    det = pivot_product<T>(team, call, page);
+  } else if (factors == Factors::lost) {
+    const Page<T> work = packed_page<T>(call.work, call, page);
+    det = eliminate<T>(team, original_page<T>(call, page), work, call.rows, scratch).product_without(-1);
   }
   if (team.rank() != 0) return;
 
@@ -56,17 +55,23 @@ CAYLEY_PORTABLE void process(const Team& team, const Determinant& call, Index pa
 }
 
 template <class T>
-std::size_t scratch_bytes(const Adjugate& call, Index /*team_size*/) {
-  return call.rows * sizeof(Scaled<T>) + Elimination<T>::scratch_bytes(call.rows);
+CAYLEY_PORTABLE constexpr std::size_t bytes_for_adjugate(Index n) {
+  return n * sizeof(Scaled<T>) + Elimination<T>::scratch_bytes(n);
 }
 
-/// adj(A) = ±Q·U⁻¹·adj(D)·L⁻¹·P, in which nothing is divided by a small pivot (G. W. Stewart, "On the adjugate
-/// matrix", 1998). Calls `take(i, j, entry)` for each entry.
+template <class T>
+std::size_t scratch_bytes(const Adjugate& call, Index /*team_size*/) {
+  return bytes_for_adjugate<T>(call.rows);
+}
+
+/// Apart from the scales, adj(A) = ±Q·V⁻¹·adj(D)·L⁻¹·P, in which nothing is divided by a small pivot (G. W. Stewart,
+/// "On the adjugate matrix", 1998). Calls `take(i, j, entry)` for each entry.
 template <class T, class Team, class Take>
 CAYLEY_PORTABLE void adjugate_by_elimination(const Team& team, Page<const T> a, Page<T> work, Index n, void* scratch,
                                              Take take) {
   auto* adjugate_of_d = static_cast<Scaled<T>*>(scratch);
   const Elimination<T> e = eliminate<T>(team, a, work, n, adjugate_of_d + n);
+  invert_triangles(team, e);
   // With a zero in D, only the last entry of adj(D) can be other than zero.
   const Index first = e.rank == n ? 0 : n - 1;
   share_range(team, first, n, [&](Index k) { adjugate_of_d[k] = e.product_without(k); });
@@ -78,7 +83,8 @@ CAYLEY_PORTABLE void adjugate_by_elimination(const Team& team, Page<const T> a, 
       sum =
           sum + Scaled<T>::of(k == i ? T(1) : e.w(i, k)) * adjugate_of_d[k] * Scaled<T>::of(k == j ? T(1) : e.w(k, j));
     }
-    take(e.col_of[i], e.row_of[j], sum.value());
+    sum.exponent -= e.cols[i].exponent + e.rows[j].exponent;
+    take(e.cols[i].origin, e.rows[j].origin, sum.value());
   });
 }
 
@@ -92,11 +98,12 @@ CAYLEY_PORTABLE void process(const Team& team, const Adjugate& call, Index page,
     x(i, j) = call.checkerboard && (i + j) % 2 != 0 ? -entry : entry;
   };
 
-  if (!all_finite(team, a, n, n)) return fill_with_nan(team, x, n, n);
+  const Factors factors = inspect<T>(team, call, page);
+  if (factors == Factors::not_finite) return fill_with_nan(team, x, n, n);
   // The errors of the determinant and of the inverse cancel, even at numerical rank n − 1, because both come from
   // the same factors. For n = 1 the other way is exact.
   const Scaled<T> det = pivot_product<T>(team, call, page);
-  if (n > 1 && element::is_finite(det.significand) && !det.is_zero() && all_finite(team, x, n, n)) {
+  if (n > 1 && factors == Factors::usable && !det.is_zero() && all_finite(team, x, n, n)) {
     share_entries(team, n, n, [&](Index i, Index j) {
       write(i, j, Scaled<T>{element::convert<Significand>(x(i, j)) * det.significand, det.exponent}.value());
     });

@@ -7,7 +7,8 @@
 
 #include "backend/element/random.hpp"
 #include "backend/pagewise/double_double.hpp"
-#include "backend/pagewise/team.hpp"
+#include "backend/pagewise/pivots.hpp"
+#include "backend/pagewise/solve_again.hpp"
 
 #include <type_traits>
 
@@ -84,6 +85,7 @@ CAYLEY_PORTABLE bool has_small_residual(const Team& team, Page<const T> a, Page<
 
 template <class T>
 std::size_t scratch_bytes(const Judge& call, Index team_size) {
+  static_assert(3 * sizeof(Wide<T>) >= Elimination<T>::scratch_bytes(1));
   return (2 + slices_for(call.rows, team_size)) * call.rows * sizeof(Wide<T>);
 }
 
@@ -94,22 +96,23 @@ CAYLEY_PORTABLE void process(const Team& team, const Judge& call, Index page, vo
   };
   const Index n = call.rows;
   const Page<const T> a = original_page<T>(call, page);
-  const Page<const T> lu = packed_page<const T>(call.lu, call, page);
+  const Factors factors = inspect<T>(team, call, page);
 
   Norms norms{0, 0};
   const auto merge = [](Norms p, Norms q) { return Norms{element::larger(p.a, q.a), element::larger(p.x, q.x)}; };
   share_range(team, 0, n, [&](Index j) {
     const double x_sum = static_cast<const Real<T>*>(call.x_column_sums)[page * n + j];
-    // A pivot that overflowed leaves an X that is finite and meaningless.
-    const bool usable = call.info[page] == 0 && is_in_range(lu(j, j));
     norms = merge(norms, {static_cast<const Real<T>*>(call.a_column_sums)[page * n + j],
-                          usable ? x_sum : element::infinity<double>()});
+                          call.info[page] == 0 ? x_sum : element::infinity<double>()});
   });
   norms = team.reduce(norms, merge);
+  if (factors == Factors::lost) {
+    norms.x = solve_again<T>(team, a, packed_page<T>(call.x, call, page), n, call.systems, page, scratch);
+  }
 
   double rcond = 0;
   bool regular = false;
-  if (!element::is_finite(norms.a) && !all_finite(team, a, n, n)) {
+  if (factors == Factors::not_finite) {
     rcond = element::not_a_number<double>();
   } else if (element::is_finite(norms.x)) {
     rcond = n == 0 ? 1 : 1 / (norms.a * norms.x);

@@ -3,7 +3,6 @@
 // All members take the same branches around those two.
 #pragma once
 
-#include "backend/fused_solve.hpp"
 #include "backend/pagewise/calls.hpp"
 
 #include <cstddef>
@@ -56,7 +55,13 @@ struct Page {
   Index row_stride, col_stride;
 
   CAYLEY_PORTABLE T& operator()(Index i, Index j) const { return data[i * row_stride + j * col_stride]; }
+  [[nodiscard]] CAYLEY_PORTABLE Page<const T> read_only() const { return {data, row_stride, col_stride}; }
 };
+
+template <class T>
+CAYLEY_PORTABLE Page<T> transposed(Page<T> page) {
+  return {page.data, page.col_stride, page.row_stride};
+}
 
 template <class T, class Void>
 CAYLEY_PORTABLE Page<T> packed_page(Void* pages, const Pages& call, Index page) {
