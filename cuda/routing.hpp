@@ -312,10 +312,14 @@ constexpr bool prefers_tile(const pagewise::Trsm& call) {
   return call.uses_own_kernels && call.pages > 1 && call.cols <= (call.rows <= 16 ? 64 : 8) && call.rows <= 128;
 }
 
-/// The substitution of the blocked LU counts the entries of a panel in 32 bits. One complex column is too little for
-/// it.
+/// That is too little for the substitution of the blocked LU, so cuBLAS is faster.
+constexpr bool is_one_complex_column(const pagewise::Pages& sides) {
+  return is_complex(sides.type) && sides.cols == 1 && sides.pages == 1 && sides.rows > 128;
+}
+
+/// That substitution counts the entries of a panel in 32 bits.
 constexpr bool prefers_blocked_trsm(const pagewise::Trsm& call) {
-  if (is_complex(call.type) && call.cols == 1 && call.pages == 1 && call.rows > 128) return false;
+  if (is_one_complex_column(call)) return false;
   return call.uses_own_kernels && std::max({call.t.row, call.t.col, call.rows}) <= 1 << 22;
 }
 

@@ -157,6 +157,17 @@ TEST_CASE("the same input gives the same bits, recorded or not, and beside other
   }
 }
 
+CAYLEY_TEST_ALL("a kept factorization solves for one column again", "[routes]") {
+  for (const Index n : {128, 129, 300}) {
+    const auto a = gaussian<TestType>({n, n}, 1);
+    const Lu<TestType> factors = lu(a);
+    for (const unsigned seed : {2, 3}) {
+      const auto b = gaussian<TestType>({n, 1}, seed);
+      CHECK(solve_ratio(a, factors.solve(b), b) < ratio_limit);
+    }
+  }
+}
+
 CAYLEY_TEST_ALL("each page of a batch is factored as it is alone", "[routes]") {
   using M = Matrix<TestType>;
   const std::vector<Shape> on_gpu{{7, 7, 256},    {7, 7, 257},   {32, 32, 300}, {33, 33, 300},

@@ -205,9 +205,19 @@ void factor(Lane& lane, const Getrf& call) {
 
 void solve(Lane& lane, const Getrs& call) {
   const int n = narrow(call.factors.n);
+  const pagewise::Pages sides{call.factors.type, n, call.columns, call.factors.pages};
   for_each_group(call.factors, [&](const Group& group) {
     const Columns b = group.of(call.b, call.columns);
     gather_rows(lane.stream(), group.order(), n, b, call.columns);
+    if (is_one_complex_column(sides)) {
+      for (const Triangle triangle : {unit_lower, upper}) {
+        enqueue(
+            lane,
+            pagewise::Trsm{
+                sides, {call.factors.lu, 1, n}, false, triangle.is_upper, triangle.is_unit, false, call.b, false, {}});
+      }
+      return;
+    }
     solve_triangle(lane, unit_lower, group.lu(), n, b, call.columns);
     solve_triangle(lane, upper, group.lu(), n, b, call.columns);
   });
