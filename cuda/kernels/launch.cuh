@@ -37,10 +37,8 @@ void launch_early(const Lane& lane, void (*kernel)(Parameter...), Index blocks, 
 inline constexpr int loop_threads = 256;
 
 /// For a kernel in which each thread goes from `first_index()` to `count` in steps of `index_step()`.
-template <class... Parameter, class... Argument>
-void launch_loop(const Lane& lane, void (*kernel)(Parameter...), Index count, const Argument&... argument) {
-  const Index blocks = std::min<Index>((count + loop_threads - 1) / loop_threads, lane.gpu().multiprocessors * 32);
-  launch(lane, kernel, blocks, loop_threads, argument...);
+inline Index loop_blocks(const Lane& lane, Index count) {
+  return std::min<Index>((count + loop_threads - 1) / loop_threads, lane.gpu().multiprocessors * 16);
 }
 
 __device__ inline Index first_index() { return Index{blockIdx.x} * blockDim.x + threadIdx.x; }

@@ -19,7 +19,7 @@ __global__ void point_at_pages(Index first, Index count, PageList a, PageList b)
 }  // namespace
 
 void list_pages(const Lane& lane, Index first, Index count, const PageList& a, const PageList& b) {
-  launch_loop(lane, point_at_pages, count, first, count, a, b);
+  launch(lane, point_at_pages, loop_blocks(lane, count), loop_threads, first, count, a, b);
 }
 
 }  // namespace cayley::detail::cuda

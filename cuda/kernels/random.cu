@@ -8,6 +8,7 @@ namespace {
 
 template <class T>
 __global__ void draw(Random call, Index count, Index groups) {
+  follow_previous_kernel_sparingly();
   const std::uint64_t seed = call.state != nullptr ? call.state[0] : call.seed;
   const std::uint64_t number = call.state != nullptr ? call.state[1] : 0;
   for (Index group = first_index(); group < groups; group += index_step()) {
@@ -21,7 +22,7 @@ __global__ void advance(std::uint64_t* state) { ++state[1]; }
 
 void enqueue(Lane& lane, const Random& call) {
   const auto kernel = visit_floating(call.type, []<class T> { return &draw<T>; });
-  launch_loop(lane, kernel, call.groups(), call, call.numbers(), call.groups());
+  launch_early(lane, kernel, loop_blocks(lane, call.groups()), loop_threads, 0, call, call.numbers(), call.groups());
   if (call.state != nullptr) launch(lane, advance, 1, 1, call.state);
 }
 
