@@ -99,6 +99,11 @@ CAYLEY_TEST_REAL("softmax of a long line sees a large or special entry in any pa
   }
 }
 
+CAYLEY_TEST_REAL("softmax of a long line whose entries lie apart", "[network]") {
+  const auto a = gaussian<TestType>({3, 20'011}, 1);
+  CHECK(close_each(softmax(a.row(1), Axis::each_row), softmax(eval(a.row(1)), Axis::each_row)));
+}
+
 CAYLEY_TEST_REAL("one_hot marks each label, and a wrong label gives NaN", "[network]") {
   using M = Matrix<TestType>;
   const M labels{{2}, {0}, {3}};

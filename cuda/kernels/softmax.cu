@@ -61,14 +61,16 @@ __device__ __forceinline__ T weight(T entry, T top) {
   return exp(entry == top ? T(0) : entry - top);
 }
 
-/// A lane's entries of its line, K at a time.
-template <class T, int K>
+/// A lane's entries of its line, K at a time. If they go `ByWarps`, a warp's entries lie end to end, and so need almost
+/// no arithmetic.
+template <class T, int K, bool ByWarps = false>
 class Share {
  public:
   __device__ __forceinline__ explicit Share(const Job<T>& job, unsigned block = blockIdx.x)
       : job_(job),
         start_(job.lanes_are_neighbours ? threadIdx.x : threadIdx.y),
         lanes_(job.lanes_are_neighbours ? blockDim.x : blockDim.y) {
+    if (ByWarps) start_ += start_ / warp_size * warp_size * (K - 1);
     const unsigned line =
         job.lanes_are_neighbours ? block * blockDim.y + threadIdx.y : block * blockDim.x + threadIdx.x;
     second_ = line / job.first_extent;
@@ -91,9 +93,14 @@ class Share {
   /// Turns the entries into their weights, and returns the sum of those.
   __device__ __forceinline__ T weigh(T top) {
     T sum = 0;
+    if (ByWarps && element::is_finite(top)) {
+#pragma unroll
+      for (int k = 0; k < K; ++k) sum += x_[k] = exp(x_[k] - top);
+      return sum;
+    }
 #pragma unroll
     for (int k = 0; k < K; ++k) {
-      if (k > K / 2 && k * lanes_ >= job_.length) break;
+      if (!ByWarps && k > K / 2 && k * lanes_ >= job_.length) break;
       sum += x_[k] = has(k) ? weight(x_[k], top) : T(0);
     }
     return sum;
@@ -106,13 +113,19 @@ class Share {
   }
 
  private:
-  __device__ __forceinline__ bool has(int k) const { return k * lanes_ < length_ - start_; }
+  __device__ __forceinline__ int step() const { return ByWarps ? warp_size : lanes_; }
+  __device__ __forceinline__ bool has(int k) const { return k * step() < length_ - start_; }
 
   template <class Entry, class Visit>
   __device__ __forceinline__ void walk(const Lines<Entry>& lines, Visit visit) const {
     Entry* entry = lines.data + first_ * lines.first + second_ * lines.second + start_ * lines.along;
+    if (ByWarps && lines.along == 1) {
 #pragma unroll
-    for (int k = 0; k < K; ++k, step_on(entry, lanes_ * lines.along)) visit(k, entry);
+      for (int k = 0; k < K; ++k) visit(k, entry + k * warp_size);
+      return;
+    }
+#pragma unroll
+    for (int k = 0; k < K; ++k, step_on(entry, step() * lines.along)) visit(k, entry);
   }
 
   const Job<T>& job_;
@@ -146,7 +159,8 @@ template <class T, int K>
 __global__ void __launch_bounds__(most_threads) spread_softmax(const __grid_constant__ Job<T> job) {
   __shared__ T published[2];
   follow_previous_kernel();
-  Share<T, K> share(job, blockIdx.x / softmax_cluster);
+  // Doubles have no registers for a second way.
+  Share<T, K, element::is_same<T, float>> share(job, blockIdx.x / softmax_cluster);
   share.advance(blockIdx.x % softmax_cluster);
   const T own_top = top_of_line(job, share.load());
   const T own_total = total_of_line(job, share.weigh(own_top));
