@@ -159,7 +159,7 @@ CAYLEY_TEST_ALL("rows may differ in scale by more than the type's range", "[pivo
       const auto a = upload<T>(hadamard(scales(n), plain));
       const Reference b = host(gaussian<T>({n, 1, 3}, 1));
       const auto scaled_b = upload<T>(hadamard(scales(1), b));
-      const double limit = n * ratio_limit;
+      const double limit = static_cast<double>(n) * ratio_limit;
 
       CHECK(close_each(det(a), det(plain), limit));
       CHECK(close_each(det(a.page(1)), det(plain.page(1)), limit));
